@@ -1,0 +1,1 @@
+"""Tests, and the drivers that measure Swizzle against outside suites."""
