@@ -1,0 +1,74 @@
+/* The language that one source is written in: its version, stage and extensions. */
+#ifndef FRONT_LANGUAGE_H
+#define FRONT_LANGUAGE_H
+
+#include "ir/ir.h"
+
+typedef enum Extension {
+    NO_EXTENSION,
+#define EXTENSION(name, ...) name,
+#include "front/extensions.def"
+#undef EXTENSION
+    EXTENSION_COUNT
+} Extension;
+
+enum { EXTENSION_WORDS = (EXTENSION_COUNT + 63) / 64, MOST_EXTENSIONS_PER_FEATURE = 6 };
+
+typedef struct Language {
+    Job *job;
+    swz_stage stage;
+    Dialect dialect;
+    uint64_t enabled[EXTENSION_WORDS], warned[EXTENSION_WORDS];
+} Language;
+
+/* Where something exists: from a desktop version on, from an ES version on (0 is never), or with any of the extensions.
+ * For example (Availability){400, 320, {ARB_gpu_shader5, OES_gpu_shader5}}. */
+typedef struct Availability {
+    uint16_t desktop, es;
+    uint16_t extensions[MOST_EXTENSIONS_PER_FEATURE];
+} Availability;
+
+static inline bool has_extension(const Language *language, Extension extension) {
+    return language->enabled[extension / 64] >> (extension % 64) & 1;
+}
+
+static inline bool has_version(const Language *language, unsigned desktop, unsigned es) {
+    unsigned least = language->dialect.es ? es : desktop;
+    return least && language->dialect.version >= least;
+}
+
+static inline bool is_available(const Language *language, const Availability *availability) {
+    if (has_version(language, availability->desktop, availability->es))
+        return true;
+    for (unsigned i = 0; i < MOST_EXTENSIONS_PER_FEATURE && availability->extensions[i]; i++)
+        if (has_extension(language, availability->extensions[i]))
+            return true;
+    return false;
+}
+
+/* Reports "`what` needs #version 400 or #extension GL_ARB_gpu_shader5", naming only what this source could use. */
+COLD void report_unavailable(const Language *language, const Availability *availability, Range range, const char *what);
+
+/* Reports what is not available, and warns if only an extension set to `warn` allows it. */
+bool check_available(const Language *language, const Availability *availability, Range range, const char *what);
+
+/* ---- For the preprocessor ---- */
+
+/* Settles the dialect from #version and the options, and reports a version that does not exist or does not have this
+ * stage. `version` is 0 where the source has no #version. The stage is checked again by language_finish(), since an
+ * extension can supply it. */
+void language_set_version(Language *language, unsigned version, swz_profile profile, Range range);
+void language_finish(Language *language);
+
+typedef enum ExtensionBehavior { BEHAVIOR_DISABLE, BEHAVIOR_WARN, BEHAVIOR_ENABLE, BEHAVIOR_REQUIRE } ExtensionBehavior;
+
+/* Carries out #extension, for "all" too, with the extensions that it implies. Reports its own errors. */
+void language_set_extension(Language *language, const char *name, ExtensionBehavior behavior, Range range);
+
+/* Whether this is a macro that the language defines as a number: __VERSION__, VULKAN, GL_ES, a profile's or an
+ * extension's. It is asked when a name is first seen, so nothing is defined at the start. */
+bool language_macro(const Language *language, const char *name, int *value);
+
+const char *extension_name(Extension extension); /* with its "GL_" */
+
+#endif
