@@ -1,0 +1,61 @@
+/* The optimiser. Each entry takes a linked module, with or without phis, and leaves valid IR. Functions that nothing
+ * calls any more leave `functions`, which is numbered again; private variables that nothing names become `removed`. */
+#ifndef OPT_OPT_H
+#define OPT_OPT_H
+
+#include "ir/ir.h"
+
+/* All zeros is -O for SPIR-V: no float result changes. */
+typedef struct OptSettings {
+    bool for_size;
+    /* The target is a vector machine with no driver's compiler behind it: use GLSL's latitude for floats that are not
+     * `precise`, flatten more ifs, make DISCARD_IF, and leave values as wide as they are. */
+    bool machine;
+    bool inline_all;     /* or fail at the limit Instructions. CALL_SUBROUTINE stays, with the functions it may call. */
+    bool unroll_all;     /* every loop whose number of rounds is known, however long; other loops stay */
+    bool unroll_indexed; /* likewise, but only loops that index something by a value that is not constant */
+    bool flatten_all;    /* every if whose arms hold no loop, jump (but DISCARD), call or effect other than stores */
+    bool keep_loop_forms; /* WebGL 1: a counted loop keeps its phi, test and step, and indices gain no phis */
+    bool scalar_selects;  /* make SELECT only of scalars and vectors, as older SPIR-V needs */
+} OptSettings;
+
+void optimize_module(Module *module, const OptSettings *settings);
+
+/* An output that the next stage alone can see: neither captured nor a built-in. */
+typedef struct Varying {
+    Variable *output;
+    Variable *input; /* NULL if the next stage lacks it */
+} Varying;
+
+typedef struct LinkedStage {
+    Module *module;
+    Array(Varying) varyings; /* to the next stage */
+} LinkedStage;
+
+/* Optimises stages given in the pipeline's order. A varying that is unread or constant becomes `removed` on both sides;
+ * the others keep their locations. */
+void optimize_stages(LinkedStage *stages, uint32_t count, const OptSettings *settings);
+
+/* ---- Single steps, for targets that need them even at -O0 ---- */
+
+typedef enum Inlining {
+    INLINE_OPAQUE,
+    /* functions with a parameter that holds something opaque */ INLINE_ALL
+} Inlining;
+
+/* Changes nothing else: locals stay locals. Costs a glance if there is nothing to inline. */
+void inline_calls(Module *module, Inlining which);
+
+/* Fixes the specialization constants that the job's options name, and the others at their defaults if `all`. */
+void apply_specializations(Module *module, bool all);
+
+/* Turns each phi into a local that is stored on each edge. */
+void remove_phis(Function *function);
+
+/* Drops instructions, and whole constructs, that have no effect and whose values nothing needs. */
+void remove_dead_code(Function *function);
+
+/* How many operands name each instruction of the function, by Value. */
+uint32_t *count_uses(Arena *arena, const Function *function);
+
+#endif
