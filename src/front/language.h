@@ -18,7 +18,9 @@ typedef struct Language {
     Job *job;
     swz_stage stage;
     Dialect dialect;
-    uint64_t enabled[EXTENSION_WORDS], warned[EXTENSION_WORDS];
+    Range version_range;
+    uint64_t enabled[EXTENSION_WORDS], warned[EXTENSION_WORDS];      /* with all that they imply */
+    uint64_t asked[EXTENSION_WORDS], asked_to_warn[EXTENSION_WORDS]; /* as #extension named them */
 } Language;
 
 /* Where something exists: from a desktop version on, from an ES version on (0 is never), or with any of the extensions.
@@ -54,9 +56,8 @@ bool check_available(const Language *language, const Availability *availability,
 
 /* ---- For the preprocessor ---- */
 
-/* Settles the dialect from #version and the options, and reports a version that does not exist or does not have this
- * stage. `version` is 0 where the source has no #version. The stage is checked again by language_finish(), since an
- * extension can supply it. */
+/* Settles the dialect from #version and the options, and reports a version that does not exist. `version` is 0 where
+ * the source has no #version. The stage is checked by language_finish(), since an extension can supply it. */
 void language_set_version(Language *language, unsigned version, swz_profile profile, Range range);
 void language_finish(Language *language);
 
