@@ -1,0 +1,1 @@
+"""Real drivers for tests: OpenGL on llvmpipe, and Vulkan on lavapipe."""
