@@ -1,0 +1,47 @@
+/* SPIR-V's numbers. Those newer than SPIRV-Headers 1.3.239 are macros, so that they also compile with newer headers. */
+#ifndef BACK_SPIRV_NUMBERS_H
+#define BACK_SPIRV_NUMBERS_H
+
+#include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/spirv.h>
+
+#define SpvOpTypeCooperativeMatrixKHR 4456
+#define SpvOpTypeHitObjectEXT 5313
+#define SpvOpTypeTensorLayoutNV 5370
+#define SpvOpTypeTensorViewNV 5371
+#define SpvExecutionModeNonCoherentColorAttachmentReadEXT 4169
+#define SpvExecutionModeNonCoherentDepthAttachmentReadEXT 4170
+#define SpvExecutionModeNonCoherentStencilAttachmentReadEXT 4171
+#define SpvExecutionModeQuadDerivativesKHR 5088
+#define SpvExecutionModeRequireFullQuadsKHR 5089
+#define SpvExecutionModeShader64BitIndexingEXT 5427
+#define SpvExecutionModeMaximallyReconvergesKHR 6023
+#define SpvStorageClassTileImageEXT 4172
+#define SpvStorageClassHitObjectAttributeEXT 5411
+#define SpvDimTileImageDataEXT 4173
+#define SpvFPEncodingBFloat16KHR 0
+#define SpvFPEncodingFloat8E4M3EXT 4214
+#define SpvFPEncodingFloat8E5M2EXT 4215
+#define SpvCapabilityTileImageColorReadAccessEXT 4166
+#define SpvCapabilityTileImageDepthReadAccessEXT 4167
+#define SpvCapabilityTileImageStencilReadAccessEXT 4168
+#define SpvCapabilityFloat8EXT 4212
+#define SpvCapabilityFloat8CooperativeMatrixEXT 4213
+#define SpvCapabilityQuadControlKHR 5087
+#define SpvCapabilityBFloat16TypeKHR 5116
+#define SpvCapabilityBFloat16DotProductKHR 5117
+#define SpvCapabilityBFloat16CooperativeMatrixKHR 5118
+#define SpvCapabilityRayTracingPositionFetchKHR 5336
+#define SpvCapabilityShaderInvocationReorderEXT 5388
+#define SpvCapabilityRayQueryPositionFetchKHR 5391
+#define SpvCapabilityAtomicFloat16VectorNV 5404
+#define SpvCapabilityShader64BitIndexingEXT 5426
+#define SpvCapabilityCooperativeMatrixReductionsNV 5430
+#define SpvCapabilityCooperativeMatrixConversionsNV 5431
+#define SpvCapabilityCooperativeMatrixPerElementOperationsNV 5432
+#define SpvCapabilityCooperativeMatrixTensorAddressingNV 5433
+#define SpvCapabilityCooperativeMatrixBlockLoadsNV 5434
+#define SpvCapabilityTensorAddressingNV 5439
+#define SpvCapabilityCooperativeMatrixKHR 6022
+
+#endif
