@@ -6,8 +6,9 @@
 #include "ir/constant.h"
 
 typedef struct OpenConstruct {
-    Value first, latest; /* markers; none if the construct is unreachable */
-    uint8_t op;          /* of the first marker */
+    Value first, latest;      /* markers; none if the construct is unreachable */
+    uint32_t breakable, loop; /* the innermost of each in Builder.open, plus one */
+    uint8_t op;               /* of the first marker */
     bool exit_reached, continuing_reached, has_default;
 } OpenConstruct;
 
@@ -69,7 +70,6 @@ Value build_swizzle(Builder *builder, Value value, uint32_t lanes, unsigned coun
 Value build_splat(Builder *builder, Value value, unsigned count); /* leaves a vector as it is */
 Value build_construct(Builder *builder, const Type *type, const Value *parts, uint32_t count);
 
-/* A local is made even where it is unreachable, if directly in a switch, as a later case may use it. */
 Value build_local(Builder *builder, const Type *type, NameId name);
 Value build_member(Builder *builder, Value place, uint32_t index);
 Value build_index(Builder *builder, Value place, Value index);

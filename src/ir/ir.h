@@ -154,6 +154,7 @@ struct Module {
      * stand above their users. All but variables are interned, so equal constants have one Value. */
     Stream globals;
     HashIndex global_index;
+    WordArray defaults;        /* what default_value() has found so far, by global */
     Array(const Type *) types; /* by id - STATIC_TYPE_COUNT; parts come first, except the block of a pointer */
     HashIndex type_index;
     Array(const char *) names;

@@ -1,0 +1,107 @@
+#include "ir/layout.h"
+
+enum { VEC4_BYTES = 16, HANDLE_BYTES = 8 };
+
+static uint32_t saturate(uint64_t size) {
+    return (uint32_t)MIN(size, INT32_MAX);
+}
+
+/* Every alignment is a power of two. */
+static uint32_t align_to(uint32_t size, uint32_t alignment) {
+    return saturate(((uint64_t)size + alignment - 1) & ~(uint64_t)(alignment - 1));
+}
+
+static Packing layout_rule(Packing packing) {
+    return (int)packing < LAYOUT_RULE_COUNT ? packing : PACKING_STD140;
+}
+
+static Extent vector_extent(Scalar scalar, unsigned components, Packing packing) {
+    uint32_t bytes = scalar_bits(scalar) / 8;
+    return (Extent){bytes * components, bytes * (packing == PACKING_SCALAR ? 1 : components == 3 ? 4 : components)};
+}
+
+/* An array's element or a struct, with the padding after it. */
+static Extent padded(Extent extent, Packing packing) {
+    if (layout_rule(packing) == PACKING_STD140)
+        extent.alignment = MAX(extent.alignment, VEC4_BYTES);
+    return (Extent){align_to(extent.size, extent.alignment), extent.alignment};
+}
+
+static Extent matrix_line_extent(const Type *matrix, Packing packing, bool row_major) {
+    return padded(vector_extent(matrix->scalar, row_major ? matrix->columns : matrix->rows, packing), packing);
+}
+
+static Extent repeated(Extent element, uint32_t count) {
+    return (Extent){saturate((uint64_t)element.size * MAX(count, 1)), element.alignment};
+}
+
+/* Grows `whole` by the member. */
+static uint32_t place_and_align(const Member *member, Packing packing, bool row_major, Extent *whole) {
+    Extent extent = type_extent(member->type, packing, member_is_row_major(member, row_major));
+    uint32_t start = member->qualifiers.offset == UNSET ? whole->size : (uint32_t)member->qualifiers.offset;
+    uint32_t offset = align_to(start, (uint32_t)MAX((int32_t)extent.alignment, member->qualifiers.alignment));
+    /* Vulkan lets a stated offset be aligned to the component alone. */
+    if (member->qualifiers.offset != UNSET && member->qualifiers.alignment == UNSET)
+        offset = start;
+    whole->size = saturate((uint64_t)offset + extent.size);
+    whole->alignment = MAX(whole->alignment, extent.alignment);
+    return offset;
+}
+
+uint32_t place_member(const Member *member, Packing packing, bool row_major, uint32_t *end) {
+    Extent whole = {*end, 1};
+    uint32_t offset = place_and_align(member, packing, row_major, &whole);
+    *end = whole.size;
+    return offset;
+}
+
+static Extent record_extent(const Type *type, Packing packing, bool row_major) {
+    Extent whole = {0, 1};
+    uint32_t furthest = 0; /* stated offsets need not rise */
+    FOR_RANGE (i, type->length) {
+        place_and_align(&type->members[i], packing, row_major, &whole);
+        furthest = MAX(furthest, whole.size);
+    }
+    whole.size = furthest;
+    return packing == PACKING_SCALAR ? whole : padded(whole, packing);
+}
+
+void measure_struct(const Type *type, Extent extents[LAYOUT_RULE_COUNT * 2]) {
+    FOR_RANGE (rule, LAYOUT_RULE_COUNT) {
+        extents[rule * 2] = record_extent(type, rule, false);
+        extents[rule * 2 + 1] = type->contents & HOLDS_MATRIX ? record_extent(type, rule, true) : extents[rule * 2];
+    }
+}
+
+Extent type_extent(const Type *type, Packing packing, bool row_major) {
+    switch (type->kind) {
+    case TYPE_SCALAR:
+    case TYPE_VECTOR: return vector_extent(type->scalar, type->rows, packing);
+    case TYPE_MATRIX:
+        return repeated(matrix_line_extent(type, packing, row_major), row_major ? type->rows : type->columns);
+    case TYPE_ARRAY: return repeated(padded(type_extent(type->element, packing, row_major), packing), type->length);
+    case TYPE_STRUCT: return type->extents[layout_rule(packing) * 2 + row_major];
+    case TYPE_BLOCK: return record_extent(type, type->packing, false);
+    case TYPE_ATOMIC_COUNTER: return vector_extent(SCALAR_UINT, 1, packing);
+    default: return (Extent){HANDLE_BYTES, HANDLE_BYTES};
+    }
+}
+
+uint32_t array_stride(const Type *array, Packing packing, bool row_major) {
+    return padded(type_extent(array->element, packing, row_major), packing).size;
+}
+
+uint32_t matrix_stride(const Type *matrix, Packing packing, bool row_major) {
+    return matrix_line_extent(matrix, packing, row_major).size;
+}
+
+uint32_t location_count(const Type *type, bool opengl_vertex_input) {
+    if (is_numeric(type))
+        return type->columns * (type->contents & HOLDS_64_BIT && type->rows > 2 && !opengl_vertex_input ? 2u : 1u);
+    if (type->kind == TYPE_ARRAY)
+        return saturate((uint64_t)location_count(type->element, opengl_vertex_input) * MAX(type->length, 1));
+    uint64_t count = !is_record(type);
+    FOR_RANGE (i, part_count(type))
+        count += location_count(type->members[i].type, opengl_vertex_input);
+    return saturate(count);
+}
