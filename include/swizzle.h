@@ -161,6 +161,7 @@ typedef struct swz_options {
 
     /* For standing in for glslang: keep to the given dialect whatever the version, and never port. */
     bool never_port;
+    bool stage_from_pragma;    /* #pragma shader_stage outranks the stage of a source */
     bool relaxed_vulkan_rules; /* GL_EXT_vulkan_glsl_relaxed */
     bool auto_bindings, auto_locations;
 } swz_options;

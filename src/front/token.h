@@ -9,7 +9,10 @@ typedef struct Symbol Symbol;
 
 /* One for each distinct spelling in a compile. It lasts as long as the module, which may keep `text`. */
 typedef struct Identifier {
-    Macro *macro; /* the preprocessor's */
+    /* The preprocessor's. */
+    Macro *macro;
+    struct Identifier *next_in_bucket;
+    uint32_t hash, parameter;
     /* The parser's, and zero at first. */
     Symbol *symbol;    /* the innermost declaration */
     uint16_t keyword;  /* 0 until it has been looked up */

@@ -1,0 +1,235 @@
+/* Telling directives apart, and the short ones: #version, #extension, #line, #pragma and #error. Each leaves the
+ * scanner at the newline that ends it. */
+#include "front/pp/pp.h"
+
+typedef char Word[16];
+
+static const Word directive_names[] = {"define",  "if",        "ifdef",   "ifndef", "elif",   "else", "endif",
+                                       "version", "extension", "include", "undef",  "pragma", "line", "error"};
+_Static_assert(COUNT_OF(directive_names) == DIRECTIVE_UNKNOWN, "a name for each directive");
+
+/* The index of the word, or `count`. */
+static unsigned find_word(const Word *words, unsigned count, const char *text, size_t length) {
+    unsigned index = length < sizeof(Word) ? 0 : count;
+    while (index < count && (words[index][0] != text[0] || words[index][length] || memcmp(words[index], text, length)))
+        index++;
+    return length ? index : count;
+}
+
+static unsigned find_token(const Word *words, unsigned count, const Token *token) {
+    return token->kind == TOKEN_IDENTIFIER ? find_word(words, count, token->identifier->text, token->identifier->length)
+                                           : count;
+}
+
+Directive pp_read_directive_name(Preprocessor *pp, Range *range) {
+    Scanner *scanner = &pp->scanner;
+    const char *name = pp_skip_space(pp, scanner, scanner->cursor);
+    scanner->cursor = pp_word_end(name);
+    *range = (Range){scanner_position(scanner, name), scanner_position(scanner, scanner->cursor)};
+    return find_word(directive_names, DIRECTIVE_UNKNOWN, name, (size_t)(scanner->cursor - name));
+}
+
+bool pp_skip_line(Preprocessor *pp) {
+    pp_drop_expansions(pp);
+    bool passed_hash = false;
+    const char *next = pp->scanner.cursor;
+    while (*(next += strcspn(next, "\n/\"#")) != '\n') {
+        const char *after = *next == '/'   ? pp_skip_comment(pp, &pp->scanner, next)
+                            : *next == '"' ? pp_skip_string(next)
+                                           : next;
+        passed_hash |= *next == '#';
+        next = after + (after == next);
+    }
+    pp->scanner.cursor = next;
+    return passed_hash;
+}
+
+void pp_expected(Preprocessor *pp, const char *wanted, const Token *found) {
+    report_error(pp->job, token_range(found), "expected %s, found %s", wanted, pp_describe(pp, found));
+    pp_skip_line(pp);
+}
+
+void pp_expect_line_end(Preprocessor *pp) {
+    Token token;
+    pp_next_raw(pp, &token);
+    if (token.kind != TOKEN_END)
+        pp_expected(pp, "the end of the directive", &token);
+}
+
+bool pp_read_macro_name(Preprocessor *pp, Token *name) {
+    pp_scan(pp, &pp->scanner, name);
+    if (name->kind != TOKEN_IDENTIFIER)
+        pp_expected(pp, "the name of a macro", name);
+    return name->kind == TOKEN_IDENTIFIER;
+}
+
+/* The directive from `start` on, with each run of space and comments made one space, or dropped. */
+static const char *spell_line(Preprocessor *pp, const char *start, bool spaced) {
+    Text text = {.arena = pp->job->arena};
+    Token token;
+    pp->scanner.cursor = start;
+    for (pp_scan(pp, &pp->scanner, &token); token.kind != TOKEN_END; pp_scan(pp, &pp->scanner, &token)) {
+        if (spaced && text.count && token.flags & AFTER_SPACE)
+            text_char(&text, ' ');
+        pp_spell(&text, &token);
+    }
+    return text_finish(&text);
+}
+
+/* "#version" number [profile] */
+static void read_version_line(Preprocessor *pp) {
+    static const Word profiles[] = {
+        [SWZ_PROFILE_CORE] = "core", [SWZ_PROFILE_COMPATIBILITY] = "compatibility", [SWZ_PROFILE_ES] = "es"};
+    Token token;
+    pp_scan(pp, &pp->scanner, &token);
+    if (token.kind != TOKEN_NUMBER || token.length > 4 || token.text[0] == '0' ||
+        strspn(token.text, "0123456789") != token.length)
+        fail(pp->job, token_range(&token), "expected a version such as 330 or 450, found %s", pp_describe(pp, &token));
+    Range range = token_range(&token);
+    pp_convert_number(pp, &token);
+    unsigned version = (unsigned)token.bits, profile = SWZ_PROFILE_NONE;
+    pp_scan(pp, &pp->scanner, &token);
+    if (token.kind != TOKEN_END) {
+        profile = find_token(profiles, COUNT_OF(profiles), &token);
+        if (profile == COUNT_OF(profiles))
+            fail(pp->job, token_range(&token), "expected 'core', 'compatibility' or 'es', found %s",
+                 pp_describe(pp, &token));
+        range.end = token_range(&token).end;
+        pp_expect_line_end(pp);
+    }
+    language_set_version(pp->language, version, profile, range);
+}
+
+void pp_read_version(Preprocessor *pp) {
+    Scanner *scanner = &pp->scanner, start = *scanner;
+    const char *hash = pp_skip_space(pp, scanner, scanner->cursor);
+    Range range;
+    scanner->within_line = true;
+    scanner->cursor = hash + 1;
+    if (*hash == '#' && pp_read_directive_name(pp, &range) == DIRECTIVE_VERSION) {
+        read_version_line(pp);
+        if (pp->echoes)
+            pp->version_line = (Token){.position = range.first, .text = spell_line(pp, hash, true)};
+        scanner->within_line = false;
+    } else {
+        *scanner = start;
+        language_set_version(pp->language, 0, SWZ_PROFILE_NONE, at(scanner->first));
+    }
+}
+
+/* "#extension" name ":" behavior */
+static void run_extension(Preprocessor *pp, Range range) {
+    static const Word behaviors[] = {[BEHAVIOR_DISABLE] = "disable",
+                                     [BEHAVIOR_WARN] = "warn",
+                                     [BEHAVIOR_ENABLE] = "enable",
+                                     [BEHAVIOR_REQUIRE] = "require"};
+    Token name, colon, word;
+    pp_scan(pp, &pp->scanner, &name);
+    pp_scan(pp, &pp->scanner, &colon);
+    pp_scan(pp, &pp->scanner, &word);
+    unsigned behavior = find_token(behaviors, COUNT_OF(behaviors), &word);
+    if (name.kind != TOKEN_IDENTIFIER) {
+        pp_expected(pp, "the name of an extension", &name);
+    } else if (colon.kind != TOKEN_COLON) {
+        pp_expected(pp, "': enable' or another behavior", &colon);
+    } else if (behavior == COUNT_OF(behaviors)) {
+        pp_expected(pp, "'require', 'enable', 'warn' or 'disable'", &word);
+    } else {
+        pp_expect_line_end(pp);
+        if (pp->saw_code && pp->language->dialect.es && !pp->language->dialect.vulkan)
+            report_error(pp->job, range, "in ES, #extension must come before all code");
+        language_set_extension(pp->language, name.identifier->text, behavior, token_range(&name));
+        pp->extension_changes++;
+    }
+}
+
+/* "#line" line [source-string-number | "name"] */
+static void run_line(Preprocessor *pp) {
+    OpenFile *file = array_last(&pp->files);
+    SourceFile *source = file->source;
+    const char *name = source->line_marks.count ? array_last(&source->line_marks)->name : NULL;
+    Token token;
+    int64_t line, number;
+    pp_next_expanded(pp, &token);
+    if (!pp_evaluate(pp, &token, &line))
+        return;
+    if (token.kind == TOKEN_STRING) {
+        name = arena_string(pp->job->arena, token.text + 1, token.length - 2);
+        pp_next_expanded(pp, &token);
+    } else if (token.kind != TOKEN_END && pp_evaluate(pp, &token, &number)) {
+        file->number = (uint32_t)number;
+        name = number ? arena_printf(pp->job->arena, "%lu", (unsigned long)file->number) : NULL;
+    }
+    if (token.kind != TOKEN_END)
+        pp_expected(pp, "the end of the directive", &token);
+    uint32_t next_line = (uint32_t)(pp->scanner.cursor + 1 - pp->scanner.text);
+    array_push(pp->job->arena, &source->line_marks,
+               (LineMark){next_line, (uint32_t)line + !line_names_next(pp->language), name});
+}
+
+static void note_stage(Preprocessor *pp, const char *rest, Range range) {
+    static const Word stages[SWZ_STAGE_COUNT] = {"vertex", "tesscontrol", "tesseval", "geometry", "task",
+                                                 "mesh",   "fragment",    "compute",  "raygen",   "intersect",
+                                                 "anyhit", "closest",     "miss",     "callable"};
+    size_t length = strcspn(rest, ")");
+    swz_stage stage = find_word(stages, SWZ_STAGE_COUNT, rest, length);
+    if (stage == SWZ_STAGE_COUNT) {
+        report_error(pp->job, range, "'#pragma shader_stage' names '%.*s', which is not a stage", (int)length, rest);
+    } else if (!pp->pragma_stage_position) {
+        if (pp->saw_code)
+            report_error(pp->job, range, "the first '#pragma shader_stage' must come before all code");
+        pp->pragma_stage = stage;
+        pp->pragma_stage_position = range.first;
+    } else if (stage != pp->pragma_stage) {
+        report_error(pp->job, range, "'#pragma shader_stage' names '%s', but an earlier one named '%s'", stages[stage],
+                     stages[pp->pragma_stage]);
+        report_note(pp->job, at(pp->pragma_stage_position), "the earlier one is here");
+    }
+}
+
+/* Gives the pragma's text, or NULL if it is the preprocessor's own business. */
+static const char *run_pragma(Preprocessor *pp, Range range) {
+    const char *text = spell_line(pp, pp->scanner.cursor, false);
+    if (same_string(text, "once")) {
+        const char *name = array_last(&pp->files)->source->name;
+        *string_map_slot(pp->job->scratch, &pp->once_files, name) = (void *)name;
+        return NULL;
+    }
+    if (pp->seeks_stage && starts_with(text, "shader_stage("))
+        note_stage(pp, text + strlen("shader_stage("), range);
+    return text;
+}
+
+static void run_unknown(Preprocessor *pp, Range range) {
+    Token token;
+    pp->scanner.cursor -= range.end - range.first;
+    pp_scan(pp, &pp->scanner, &token);
+    if (token.kind != TOKEN_END) /* a '#' alone is allowed */
+        report_error(pp->job, token_range(&token), "%s is not a preprocessor directive", pp_describe(pp, &token));
+    pp_skip_line(pp);
+}
+
+bool pp_run_directive(Preprocessor *pp, Token *hash) {
+    const char *start = hash->text, *pragma = NULL;
+    Range range;
+    pp->scanner.within_line = true;
+    Directive directive = pp_read_directive_name(pp, &range);
+    switch (directive) {
+    case DIRECTIVE_DEFINE: pp_define(pp); break;
+    case DIRECTIVE_UNDEF: pp_undefine(pp); break;
+    case DIRECTIVE_INCLUDE: pp_include(pp, range); break;
+    case DIRECTIVE_EXTENSION: run_extension(pp, range); break;
+    case DIRECTIVE_LINE: run_line(pp); break;
+    case DIRECTIVE_PRAGMA: pragma = run_pragma(pp, range); break;
+    case DIRECTIVE_ERROR: report_error(pp->job, range, "%s", spell_line(pp, start, true)); break;
+    case DIRECTIVE_VERSION: fail(pp->job, range, "#version must come first, with only comments before it");
+    case DIRECTIVE_UNKNOWN: run_unknown(pp, range); break;
+    default: pp_conditional(pp, directive, range);
+    }
+    bool is_echoed = pp->echoes && (pragma || directive == DIRECTIVE_EXTENSION);
+    hash->kind = is_echoed ? TOKEN_ECHO : TOKEN_PRAGMA;
+    hash->text = is_echoed ? spell_line(pp, start, true) : pragma;
+    hash->length = range.end - hash->position;
+    pp->scanner.within_line = false;
+    return hash->text != NULL;
+}
