@@ -68,7 +68,7 @@ static R700Vector load_texel(const R700Texture *texture, const uint32_t *words, 
     FOR_RANGE (axis, texture_axes(texture))
         position[axis] = (int32_t)(source[axis].u[lane] + (uint32_t)(int32_t)texel_offset(words, axis));
     if (texture->shape >= R700_CUBE)
-        position[2] = source[2].i[lane];
+        position[2] = source[texture->shape == R700_1D_ARRAY ? 1 : 2].i[lane];
     return texture_load(texture, position, source[3].u[lane]);
 }
 
@@ -76,6 +76,8 @@ static R700Vector describe_level(const R700Texture *texture, uint32_t level) {
     R700Vector sizes = {.u = {0, 0, 0, texture->level_count}};
     for (unsigned axis = 0; axis < 3 && level < texture->level_count; axis++)
         sizes.u[axis] = texture_level_size(texture, axis, level);
+    if (texture->shape == R700_1D_ARRAY)
+        sizes.u[1] = sizes.u[2];
     return sizes;
 }
 
@@ -110,11 +112,11 @@ static bool access_texture(const Machine *machine, const uint32_t *words, const 
     return true;
 }
 
-static void write_selected(Machine *machine, const uint32_t *words, uint32_t gpr, const Lanes result[4],
+static void write_selected(Machine *machine, const uint32_t *words, uint32_t gpr, const Lanes result[4], uint32_t one,
                            unsigned active) {
     FOR_RANGE (channel, 4) {
         unsigned select = r600_select(r600_get(words, R600_FETCH_FIELD_DST_SEL), channel);
-        Lanes value = select_lanes(result, select);
+        Lanes value = select == R600_SEL_1 ? broadcast(one) : select_lanes(result, select);
         if (select != R600_SEL_MASKED)
             write_lanes(&machine->gprs[gpr][channel], &value, active);
     }
@@ -139,7 +141,7 @@ static bool run_texture_fetch(Machine *machine, const uint32_t *words, unsigned 
     } else if (!access_texture(machine, words, source, result)) {
         return false;
     }
-    write_selected(machine, words, r600_get(words, R600_FETCH_FIELD_DST_GPR), result, active);
+    write_selected(machine, words, r600_get(words, R600_FETCH_FIELD_DST_GPR), result, FLOAT_ONE_BITS, active);
     return true;
 }
 
@@ -174,7 +176,7 @@ static bool run_vertex_fetch(Machine *machine, const uint32_t *words, unsigned a
         bool inside = offset + r700_format_size(format) <= buffer->size;
         set_lane(result, lane, inside ? r700_read_element(format, buffer->bytes + offset) : broadcast(0));
     }
-    write_selected(machine, words, gpr, result, active);
+    write_selected(machine, words, gpr, result, format_one(format), active);
     return true;
 }
 

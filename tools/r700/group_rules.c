@@ -169,14 +169,14 @@ static bool write_same_channel(const R600DecodedAlu *a, const R600DecodedAlu *b)
 static bool check_company(const Machine *machine, const R600DecodedGroup *group, bool ends_clause) {
     unsigned flags = 0, predicate_setters = 0, reduction_slots = 0;
     bool indexes = false;
-    const R600DecodedAlu *last = &group->instructions[group->count - 1];
+    const R600DecodedAlu *first = group->instructions, *last = first + group->count - 1;
     FOR_INSTRUCTIONS(alu, group) {
         const R600AluInfo *info = &r600_alu_info[alu->op];
         flags |= info->flags;
         predicate_setters += (info->flags & R600_SETS_PREDICATE) != 0;
         indexes |= uses_address(alu);
         if (info->slots[machine->state->model.chip] == R600_SLOTS_REDUCTION)
-            reduction_slots += alu->op == group->instructions[0].op ? 1 : R600_SLOT_COUNT;
+            reduction_slots += alu->op == first->op && alu->slot == alu - first ? 1 : R600_SLOT_COUNT;
         if (alu != last && write_same_channel(alu, last))
             return machine_fail(machine, "two slots write R%u.%c", alu->gpr, "xyzw"[alu->channel]);
         if (alu->updates_mask && info->flags & R600_SETS_PREDICATE && !ends_clause)

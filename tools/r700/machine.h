@@ -88,6 +88,11 @@ static inline void write_lanes(Lanes *to, const Lanes *from, unsigned mask) {
 
 enum { FLOAT_ONE_BITS = 0x3F800000 };
 
+/* What the select 1 gives. */
+static inline uint32_t format_one(R700Format format) {
+    return format.number == R600_NUMBER_INTEGER ? 1 : FLOAT_ONE_BITS;
+}
+
 /* Applies one channel select to a register. */
 static inline Lanes select_lanes(const Lanes channels[4], unsigned select) {
     return select <= R600_SEL_W ? channels[select] : broadcast(select == R600_SEL_1 ? FLOAT_ONE_BITS : 0);

@@ -126,8 +126,9 @@ static bool check_fetch_clause(Machine *machine, const Step *step) {
         if (r600_get(words, R600_FETCH_FIELD_SRC_REL) ||
             (op != R600_FETCH_VTX_SEMANTIC && r600_get(words, R600_FETCH_FIELD_DST_REL)))
             return machine_fail(machine, "indexing by the loop counter is not simulated");
-        if ((channels_read(words) && !check_register(machine, source)) ||
-            (channels_written(words) && !check_register(machine, target)))
+        /* One fetch shader serves many vertex shaders, and what it writes past their registers is dropped. */
+        if (machine->program->kind != FETCH_SHADER && ((channels_read(words) && !check_register(machine, source)) ||
+                                                       (channels_written(words) && !check_register(machine, target))))
             return false;
         if (fetched[source] & channels_read(words))
             return machine_fail(machine, "a fetch takes its address from an earlier fetch of the same clause");
@@ -222,11 +223,11 @@ static bool check_steps(Machine *machine, const Program *program, Nesting *nesti
     return true;
 }
 
-/* The hardware writes a stage's inputs whether or not the code reads them. */
+/* The hardware writes a pixel shader's inputs whether or not the code reads them. */
 static bool check_inputs(const Machine *machine) {
     const swz_gx2_pixel_registers *pixel = &machine->state->pixel_registers;
     if (machine->program->kind != PIXEL_SHADER)
-        return check_register(machine, 0);
+        return true;
     uint32_t count = r600_get(&pixel->spi_ps_in_control_0, R600_PS_IN_FIELD_COUNT);
     if (count > R600_MAX_PARAMETERS || count != pixel->num_spi_ps_input_cntl)
         return machine_fail(machine, "NUM_INTERP is above 32 or differs from the number of inputs");

@@ -20,7 +20,7 @@ static R700Vector read_texel(const R700Texture *texture, const int32_t position[
 }
 
 static R700Vector swizzle(const R700Texture *texture, R700Vector texel) {
-    uint32_t one = texture->format.number == R600_NUMBER_INTEGER ? 1 : FLOAT_ONE_BITS;
+    uint32_t one = format_one(texture->format);
     R700Vector result;
     FOR_RANGE (channel, 4) {
         unsigned select = r600_select(texture->selects, channel);
@@ -60,9 +60,11 @@ static R700Vector tap(const R700Texture *texture, const R700Sampler *sampler, co
         inside &= position[axis] >= 0;
     }
     R700Vector texel = inside ? read_texel(texture, position, level) : sampler->border;
-    if (request->compares)
-        texel = broadcast(passes_comparison(sampler->comparison, request->reference, texel.f[0]) ? FLOAT_ONE_BITS : 0);
-    return texel;
+    if (!request->compares)
+        return texel;
+    float reference =
+        texture->format.layout == R700_FORMAT_32_FLOAT ? request->reference : clamp(request->reference, 0, 1);
+    return broadcast(passes_comparison(sampler->comparison, reference, texel.f[0]) ? FLOAT_ONE_BITS : 0);
 }
 
 static void add_weighted(R700Vector *sum, R700Vector value, float weight) {

@@ -102,8 +102,8 @@ static const char *assign_slot(R600Chip chip, R600DecodedAlu *alu, unsigned *tak
     alu->slot = allowed == R600_SLOTS_TRANS || *taken >> alu->channel & 1 ? R600_SLOT_T : alu->channel;
     if (!(allowed >> alu->slot & 1))
         return "an operation that needs a vector slot falls to slot t";
-    if (*taken >> alu->slot)
-        return "a group's instructions are not in the order x, y, z, w, t";
+    if (*taken >> R600_SLOT_T)
+        return "an instruction follows slot t in its group";
     *taken |= 1u << alu->slot;
     unsigned swizzles = alu->slot == R600_SLOT_T ? R600_TRANS_BANK_SWIZZLES : R600_VECTOR_BANK_SWIZZLES;
     return alu->bank_swizzle < swizzles ? NULL : "an ALU instruction has a bank swizzle that its slot lacks";
