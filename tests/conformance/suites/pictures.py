@@ -1,0 +1,67 @@
+"""Full-screen effects, drawn from Swizzle's output and from a reference, must look the same.
+
+With a Vulkan target, Vulkan GLSL is compared with glslc's output, both on lavapipe, and OpenGL programs are ported
+and compared with the originals on llvmpipe. With a GLSL target, both pictures are drawn on llvmpipe.
+"""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from tests import corpora
+from tests.support import opengl, vulkan
+from tests.support.scene import Result, compare
+
+from .. import compiler
+from ..corpus_suite import CorpusSuite
+from ..effect_scene import effect_scene
+
+SIZE = (48, 32)
+FULL_SCREEN = "#version 450\nlayout(location = 0) in vec4 position;\nvoid main() { gl_Position = position; }\n"
+
+# A pixel on the edge of a shape may fall on either side of it.
+EDGE_SHARE = 0.005
+
+
+def link_effect(entry: corpora.Entry, folder: Path, *options: str) -> compiler.Program:
+    """Links a Vulkan fragment shader with a vertex shader that covers the screen."""
+    vertex = compiler.write_sources([("vert", FULL_SCREEN)], folder)
+    return compiler.link([*vertex, *entry.paths], folder / "ours", *options)
+
+
+def with_glslc(program: compiler.Program, entry: corpora.Entry, *options: str) -> compiler.Program:
+    """The same program with glslc's fragment shader. The source fixes every binding, so the reflection holds."""
+    folder = shutil.copytree(program.folder, program.folder.with_name("glslc"), dirs_exist_ok=True)
+    compiler.execute(["glslc", *options, *entry.paths, "-o", folder / "frag.spv"]).check_returncode()
+    return compiler.Program(folder)
+
+
+class Pictures(CorpusSuite):
+    sets = ("shadertoy-vulkan", "shadertoy", "transitions", "paper")
+
+    @staticmethod
+    def add_options(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--target", default="vulkan1.0", help="or a GLSL target, such as essl300")
+
+    def names(self) -> list[str]:
+        vulkan_target = self.options.target.startswith("vulkan")
+        return [name for name in super().names() if vulkan_target or not name.startswith("shadertoy-vulkan")]
+
+    def draw_vulkan_source(self, entry: corpora.Entry, folder: Path) -> tuple[Result, Result]:
+        program = link_effect(entry, folder, "--target", self.options.target, *self.flags)
+        scene = effect_scene(entry, program.reflection(), SIZE)
+        return vulkan.run(program, scene), vulkan.run(with_glslc(program, entry), scene)
+
+    def draw_opengl_source(self, entry: corpora.Entry, folder: Path) -> tuple[Result, Result]:
+        target = self.options.target
+        program = compiler.link(entry.paths, folder / "ours", "--dialect", "opengl", "--target", target, *self.flags)
+        original = opengl.Program(entry.sources(), es=False)  # Desktop contexts give `mediump` all its bits too.
+        scene = effect_scene(entry, original.reflection(), SIZE)
+        if target.startswith("vulkan"):
+            return vulkan.run(program, scene), original.run(scene)
+        sources = [(stage, path.read_text()) for stage, path in program.stages.items()]
+        return opengl.Program(sources, es=False).run(scene), original.run(scene)
+
+    def check_entry(self, entry: corpora.Entry, folder: Path) -> None:
+        draw = self.draw_vulkan_source if entry.name.startswith("shadertoy-vulkan") else self.draw_opengl_source
+        compare(*draw(entry, folder), share=EDGE_SHARE)
