@@ -157,8 +157,9 @@ class Expander:
     def extensions(self, stage: str) -> str:
         directives = ""
         for requirement in self.case.requirements:
-            if found := re.match(r'extension\s*\{\s*"(\w+)".*\bin\s*\{(.*)\}', requirement):
-                if stage in (STAGE_OF_KEYWORD[keyword.strip()] for keyword in found[2].split(",")):
+            if found := re.match(r'extension\s*\{\s*"(\w+)"[^}]*\}(.*)', requirement):
+                stages = [STAGE_OF_KEYWORD[keyword] for keyword in re.findall(r"\w+", found[2])[1:]]  # After `in`.
+                if stage in stages or not stages:
                     directives += f"#extension {found[1]} : require\n"
         return directives
 
