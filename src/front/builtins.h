@@ -27,6 +27,7 @@ typedef struct BuiltinSignature {
     const Type *return_type;
     const Type *parameters[MOST_BUILTIN_PARAMETERS];
     uint8_t rules[MOST_BUILTIN_PARAMETERS];
+    uint8_t uses[MOST_BUILTIN_PARAMETERS]; /* for builtin_build() */
     uint8_t parameter_count;
     bool variadic;     /* any further arguments are taken as they are */
     bool folds;        /* a call on constants is a constant expression: builtin_build() then gives a constant */
@@ -81,7 +82,7 @@ typedef enum Redeclaration {
 
 /* One of `variable` and `constant` is set. */
 typedef struct BuiltinName {
-    Variable *variable; /* newly added to the module, with its qualifiers and ES precision */
+    Variable *variable; /* added to the module unless it was there, with its qualifiers and ES precision */
     Value constant;
     uint8_t precision;     /* of the constant */
     uint8_t redeclaration; /* what this version allows */

@@ -1,6 +1,7 @@
 /* Built-in functions that passes need not understand, and that go to the output as they came: barriers, subgroup
- * operations, ray queries and the like. An intrinsic's operands are the call's arguments. Those that it writes, and
- * those of opaque types, are places; passes assume that it reads and writes every place that it is given. */
+ * operations, ray queries and the like. An intrinsic's operands are the call's arguments. Those in memory, and
+ * those of opaque types, are places; passes assume that it reads and writes every place that it is given. An `out`
+ * argument is no operand: it is the intrinsic's result. */
 #ifndef IR_INTRINSICS_H
 #define IR_INTRINSICS_H
 

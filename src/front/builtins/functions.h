@@ -1,0 +1,148 @@
+/* The rows of functions.def and textures.def, between the files that match calls and those that build them. */
+#ifndef FRONT_BUILTINS_FUNCTIONS_H
+#define FRONT_BUILTINS_FUNCTIONS_H
+
+#include "front/builtins/tables.h"
+
+/* One overload, available here or not. */
+typedef struct Overload {
+    BuiltinSignature *signature;
+    Needs needs;
+} Overload;
+
+/* ---- functions.def ---- */
+
+/* What a parameter is for, or the precision of a result. */
+typedef enum Role {
+    ROLE_VALUE,
+    ROLE_LOW = PRECISION_LOW,
+    ROLE_MEDIUM = PRECISION_MEDIUM,
+    ROLE_HIGH = PRECISION_HIGH,
+    ROLE_OUT,
+    ROLE_CONSTANT,
+    ROLE_CONTROL, /* it steers the function, and has no say in the result's precision */
+    ROLE_CHANGED_MEMORY,
+    ROLE_READ_MEMORY,
+    ROLE_WRITTEN_MEMORY,
+    ROLE_INTERPOLANT,
+    ROLE_CLUSTER_SIZE,
+    /* A constant location, in whose place the intrinsic gets the variable. */
+    ROLE_PAYLOAD,
+    ROLE_CALLABLE_DATA,
+    ROLE_HIT_ATTRIBUTES,
+    ROLE_COUNT
+} Role;
+
+typedef enum Method {
+    METHOD_OPERATION, /* code: an Op on the arguments */
+    METHOD_EXPANSION, /* code: an Expansion */
+    METHOD_PAIR,      /* code: two Ops, for the result and the out parameters in turn */
+    METHOD_INTRINSIC, /* code: an Intrinsic. A void function's out parameter gets its result. */
+    METHOD_ATOMIC,    /* code: an AtomicOp */
+    METHOD_EFFECT,    /* code: an Op with no result */
+    METHOD_NOISE,
+    METHOD_FTRANSFORM
+} Method;
+
+/* Functions that are a few ordinary operations. */
+typedef enum Expansion {
+    EXPAND_SELECT,
+    EXPAND_MIN3,
+    EXPAND_MAX3,
+    EXPAND_MID3,
+    EXPAND_LEADING_ZEROS,
+    EXPAND_TRAILING_ZEROS,
+    EXPAND_ABSOLUTE_DIFFERENCE,
+    EXPAND_ADD_SATURATE,
+    EXPAND_SUBTRACT_SATURATE,
+    EXPAND_AVERAGE,
+    EXPAND_AVERAGE_ROUNDED,
+    EXPAND_MULTIPLY_32X16
+} Expansion;
+
+typedef struct FunctionRow {
+    uint16_t name, gate, stages;
+    uint16_t scalars, shapes; /* T's domain, as sets; 0 where the row is not generic in that */
+    uint8_t method, parameter_count;
+    uint16_t code;
+    Pattern result, parameters[15];
+} FunctionRow;
+
+extern const FunctionRow function_rows[];
+
+/* ---- textures.def ---- */
+
+typedef enum Access {
+    ACCESS_SAMPLE,
+    ACCESS_FETCH,
+    ACCESS_GATHER,
+    ACCESS_QUERY_LOD,
+    ACCESS_SIZE,
+    ACCESS_LEVELS,
+    ACCESS_SAMPLES,
+    ACCESS_LOAD,
+    ACCESS_STORE,
+    ACCESS_ATOMIC,
+    ACCESS_SAMPLES_IDENTICAL,
+    ACCESS_FRAGMENT_MASK,
+    ACCESS_FRAGMENT,
+    ACCESS_ATTACHMENT
+} Access;
+
+/* What the words in a function's name add to it. */
+typedef enum Form {
+    PROJ = 1 << 0,
+    LOD = 1 << 1,
+    GRAD = 1 << 2,
+    OFFSET = 1 << 3,
+    OFFSETS = 1 << 4,
+    CLAMP = 1 << 5,
+    RESIDENCY = 1 << 6,
+    LEGACY = 1 << 7, /* named for its sampler, as before 1.30: a comparison gives a vec4 */
+    IMAGE = 1 << 8   /* it takes an image, not a sampler */
+} Form;
+
+typedef struct TextureRow {
+    uint16_t name, gate, form;
+    uint8_t access, atomic;
+    uint32_t shapes;
+} TextureRow;
+
+extern const TextureRow texture_rows[];
+
+/* In BuiltinSignature.uses: a TextureOperand, or one of these. */
+enum { USE_TEXEL = TEXTURE_OPERAND_COUNT, USE_ATOMIC_OPERAND };
+
+/* A row has up to this many overloads for one sampler type, from its optional parameters. */
+enum { TEXTURE_VARIANTS = 4 };
+
+/* False if the row has no such overload. Leaves the signature's `row` alone. */
+bool texture_overload(const Language *language, Module *module, const TextureRow *row, const Type *sampler,
+                      unsigned variant, Overload *overload);
+
+/* Gives the next type that the row takes in this language, or NULL. `cursor` starts at 0. */
+const Type *next_sampler_type(const Language *language, Module *module, const TextureRow *row, unsigned *cursor);
+
+/* What an atomic operation needs in order to work on this scalar. */
+Gate atomic_gate(AtomicOp atomic, Scalar scalar, bool on_image);
+
+/* ---- Building ---- */
+
+typedef struct Call {
+    const Language *language;
+    Builder *builder;
+    const BuiltinSignature *signature;
+    const BuiltinArgument *arguments;
+    uint32_t count;
+    Range range;
+    const char *name;
+} Call;
+
+Value build_texture_call(const Call *call, const TextureRow *row);
+Value build_expansion(Builder *builder, Expansion expansion, const Type *type, const Value *values);
+Value build_intrinsic_call(const Call *call, const FunctionRow *row);
+
+/* The call's arguments from `first` on are the data, and then any scope and semantics. */
+Value build_atomic_call(const Call *call, AtomicOp atomic, Value place, uint32_t first);
+
+#endif

@@ -1,0 +1,218 @@
+/* Builds the calls that become intrinsics and atomics, and checks the rules that a signature cannot state. */
+#include "front/builtins/functions.h"
+
+/* ---- Scopes and semantics (GL_KHR_memory_scope_semantics) ---- */
+
+enum {
+    SEMANTICS_ACQUIRE = 0x2,
+    SEMANTICS_RELEASE = 0x4,
+    SEMANTICS_ACQUIRE_RELEASE = 0x8,
+    SEMANTICS_ORDERS = SEMANTICS_ACQUIRE | SEMANTICS_RELEASE | SEMANTICS_ACQUIRE_RELEASE,
+    SEMANTICS_MODIFIERS = 0xE000, /* make available, make visible and volatile */
+    SEMANTICS_STORAGE = 0x1940,   /* buffer, shared, image and output */
+};
+
+/* For an argument that must be known now, which a specialization constant is not. */
+static uint32_t known_integer(const Call *call, uint32_t index) {
+    Module *module = call->builder->module;
+    const BuiltinArgument *argument = &call->arguments[index];
+    if (is_constant(module, argument->value))
+        return (uint32_t)constant_integer(module, argument->value);
+    if (is_specialized(module, argument->value))
+        report_error(module->job, argument->range, "this argument of '%s' cannot be a specialization constant",
+                     call->name);
+    return 0;
+}
+
+/* Checks the pair of arguments at `index`, and gives their union. */
+static uint32_t known_semantics(const Call *call, uint32_t index, uint32_t allowed_orders) {
+    Job *job = call->language->job;
+    uint32_t storage = known_integer(call, index), semantics = known_integer(call, index + 1);
+    uint32_t order = semantics & SEMANTICS_ORDERS;
+    Range range = call->arguments[index + 1].range;
+    if (storage & ~SEMANTICS_STORAGE)
+        report_error(job, call->arguments[index].range, "this must be made of gl_StorageSemantics constants");
+    else if (semantics & ~(SEMANTICS_ORDERS | SEMANTICS_MODIFIERS))
+        report_error(job, range, "this must be made of gl_Semantics constants");
+    else if (order & (order - 1))
+        report_error(job, range, "semantics can have only one of acquire, release and acquire-release");
+    else if (order & ~allowed_orders)
+        report_error(job, range, "'%s' cannot have %s semantics here", call->name,
+                     order == SEMANTICS_ACQUIRE   ? "acquire"
+                     : order == SEMANTICS_RELEASE ? "release"
+                                                  : "acquire-release");
+    return storage | semantics;
+}
+
+Value build_atomic_call(const Call *call, AtomicOp atomic, Value place, uint32_t first) {
+    enum { PLACE, DATA, COMPARATOR, SCOPE, SEMANTICS, UNEQUAL_SEMANTICS, OPERAND_COUNT };
+    Module *module = call->builder->module;
+    Value values[OPERAND_COUNT] = {place};
+    uint32_t next = first;
+    if (atomic == ATOMIC_COMPARE_EXCHANGE)
+        values[COMPARATOR] = call->arguments[next++].value;
+    if (atomic != ATOMIC_LOAD && next < call->count)
+        values[DATA] = call->arguments[next++].value;
+    if (next < call->count) {
+        uint32_t orders = atomic == ATOMIC_LOAD    ? SEMANTICS_ACQUIRE
+                          : atomic == ATOMIC_STORE ? SEMANTICS_RELEASE
+                                                   : SEMANTICS_ORDERS;
+        values[SCOPE] = constant_uint(module, known_integer(call, next));
+        values[SEMANTICS] = constant_uint(module, known_semantics(call, next + 1, orders));
+        if (atomic == ATOMIC_COMPARE_EXCHANGE)
+            values[UNEQUAL_SEMANTICS] = constant_uint(module, known_semantics(call, next + 3, SEMANTICS_ACQUIRE));
+    }
+    return build_unfolded(call->builder, OP_ATOMIC, call->signature->return_type, atomic, values, OPERAND_COUNT);
+}
+
+/* ---- Where a call may stand ---- */
+
+static bool is_intrinsic(const Inst *inst, Intrinsic intrinsic) {
+    return inst->op == OP_INTRINSIC && inst->immediate == intrinsic;
+}
+
+/* For what every invocation must reach exactly once. The search stops at the previous such call, which was checked. */
+static bool check_always_reached(const Call *call, Intrinsic intrinsic) {
+    const Builder *builder = call->builder;
+    const Stream *body = &builder->function->body;
+    bool may_have_left = !builder->reachable;
+    for (uint32_t i = body->count; i-- > 1 && !is_intrinsic(&body->insts[i], intrinsic);)
+        may_have_left |= body->insts[i].op == OP_RETURN;
+    const char *fault = !same_string(builder->function->name, "main") ? "outside main()"
+                        : builder->open.count                         ? "inside control flow"
+                        : may_have_left                               ? "after a return"
+                                                                      : NULL;
+    if (fault)
+        report_error(call->language->job, call->range, "'%s' cannot be called %s in the %s stage", call->name, fault,
+                     stage_description(call->language->stage));
+    return !fault;
+}
+
+static bool was_called(const Function *function, Intrinsic intrinsic) {
+    FOR_EACH_INST (value, function)
+        if (is_intrinsic(inst_of(function, value), intrinsic))
+            return true;
+    return false;
+}
+
+static void check_interlock(const Call *call, Intrinsic intrinsic) {
+    const Function *function = call->builder->function;
+    if (!check_always_reached(call, intrinsic))
+        return;
+    if (was_called(function, intrinsic))
+        report_error(call->language->job, call->range, "'%s' can be called only once", call->name);
+    else if (intrinsic == INTRINSIC_END_INVOCATION_INTERLOCK &&
+             !was_called(function, INTRINSIC_BEGIN_INVOCATION_INTERLOCK))
+        report_error(call->language->job, call->range, "'%s' must come after 'beginInvocationInterlockARB'",
+                     call->name);
+}
+
+/* ---- Arguments ---- */
+
+static Value variable_at_location(const Call *call, uint32_t index, Storage storage, Storage incoming) {
+    Module *module = call->builder->module;
+    int32_t location = (int32_t)known_integer(call, index);
+    FOR_RANGE (i, module->variables.count) {
+        Variable *variable = module->variables.items[i];
+        if ((variable->storage == storage || variable->storage == incoming) &&
+            variable->qualifiers.location == location) {
+            variable->use.flags |= USE_READ | USE_WRITTEN;
+            return variable->value;
+        }
+    }
+    report_error(module->job, call->arguments[index].range, "no %s variable above has layout(location = %ld)",
+                 storage_keyword(storage), (long)location);
+    return undefined_value(module, INT_TYPE);
+}
+
+static void check_cluster_size(const Call *call, const BuiltinArgument *size) {
+    Module *module = call->builder->module;
+    if (!is_constant(module, size->value))
+        return;
+    int64_t number = constant_integer(module, size->value);
+    if (number < 1 || number & (number - 1))
+        report_error(module->job, size->range, "the cluster size of '%s' must be a power of two", call->name);
+}
+
+static Value intrinsic_operand(const Call *call, uint32_t index, Role role) {
+    switch (role) {
+    case ROLE_PAYLOAD: return variable_at_location(call, index, STORAGE_RAY_PAYLOAD, STORAGE_INCOMING_RAY_PAYLOAD);
+    case ROLE_CALLABLE_DATA:
+        return variable_at_location(call, index, STORAGE_CALLABLE_DATA, STORAGE_INCOMING_CALLABLE_DATA);
+    case ROLE_HIT_ATTRIBUTES:
+        return variable_at_location(call, index, STORAGE_HIT_OBJECT_ATTRIBUTE, STORAGE_HIT_OBJECT_ATTRIBUTE);
+    case ROLE_CLUSTER_SIZE: check_cluster_size(call, &call->arguments[index]); break;
+    default: break;
+    }
+    return call->arguments[index].value;
+}
+
+/* ---- Cooperative matrices ---- */
+
+enum { MATRIX_SCOPE, MATRIX_ROWS, MATRIX_COLUMNS, MATRIX_USE };
+
+static bool known_to_differ(const Module *module, Value a, Value b) {
+    return is_constant(module, a) && is_constant(module, b) &&
+           constant_integer(module, a) != constant_integer(module, b);
+}
+
+static void check_multiply_add(const Call *call) {
+    static const char uses[][24] = {"gl_MatrixUseA", "gl_MatrixUseB", "gl_MatrixUseAccumulator"};
+    Module *module = call->builder->module;
+    const Type *const *types = call->signature->parameters;
+    FOR_RANGE (i, COUNT_OF(uses))
+        if (known_to_differ(module, types[i]->parameters[MATRIX_USE], constant_uint(module, i)))
+            report_error(module->job, call->arguments[i].range, "this matrix of '%s' must have %s", call->name,
+                         uses[i]);
+    const Value *a = types[0]->parameters, *b = types[1]->parameters, *c = types[2]->parameters;
+    if (known_to_differ(module, a[MATRIX_COLUMNS], b[MATRIX_ROWS]) ||
+        known_to_differ(module, a[MATRIX_ROWS], c[MATRIX_ROWS]) ||
+        known_to_differ(module, b[MATRIX_COLUMNS], c[MATRIX_COLUMNS]) ||
+        known_to_differ(module, a[MATRIX_SCOPE], b[MATRIX_SCOPE]) ||
+        known_to_differ(module, a[MATRIX_SCOPE], c[MATRIX_SCOPE]))
+        report_error(module->job, call->range, "'%s' needs matrices of M x K, K x N and M x N, with one scope",
+                     call->name);
+    if (call->count > COUNT_OF(uses))
+        known_integer(call, COUNT_OF(uses));
+}
+
+/* ---- The call ---- */
+
+Value build_intrinsic_call(const Call *call, const FunctionRow *row) {
+    Builder *builder = call->builder;
+    Intrinsic intrinsic = row->code;
+    switch (intrinsic) {
+    case INTRINSIC_BARRIER:
+        if (call->language->stage == SWZ_STAGE_TESS_CONTROL)
+            check_always_reached(call, intrinsic);
+        break;
+    case INTRINSIC_BEGIN_INVOCATION_INTERLOCK:
+    case INTRINSIC_END_INVOCATION_INTERLOCK: check_interlock(call, intrinsic); break;
+    case INTRINSIC_CONTROL_BARRIER:
+    case INTRINSIC_SCOPED_MEMORY_BARRIER: known_semantics(call, call->count - 2, SEMANTICS_ORDERS); break;
+    case INTRINSIC_COOP_MAT_MUL_ADD: check_multiply_add(call); break;
+    default: break;
+    }
+
+    Value *values = NEW_UNINITIALIZED(builder->module->arena, Value, call->count);
+    uint32_t count = 0;
+    const Type *type = call->signature->return_type;
+    Value out = NO_VALUE;
+    for (uint32_t i = 0; i < call->count; i++) {
+        Role role = i < row->parameter_count ? pattern_role(row->parameters[i]) : ROLE_VALUE;
+        Value value = intrinsic_operand(call, i, role);
+        if (role == ROLE_OUT) {
+            out = value;
+            type = call->signature->parameters[i];
+        } else if (role == ROLE_READ_MEMORY || role == ROLE_WRITTEN_MEMORY) {
+            values[count++] = build_index(builder, value, call->arguments[++i].value);
+        } else {
+            values[count++] = value;
+        }
+    }
+    Value result = build_unfolded(builder, OP_INTRINSIC, type, intrinsic, values, count);
+    if (!out)
+        return result;
+    build_store(builder, out, result);
+    return NO_VALUE;
+}
