@@ -9,6 +9,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "swizzle_gx2.h"
+#include "swizzle_reflection.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -85,6 +88,30 @@ typedef enum swz_lowering {
 
 typedef enum swz_dump { SWZ_DUMP_NONE, SWZ_DUMP_IR, SWZ_DUMP_CFG, SWZ_DUMP_VEC4 } swz_dump;
 
+/* How far a call goes. */
+typedef enum swz_goal {
+    SWZ_GOAL_CODE,
+    SWZ_GOAL_REFLECTION, /* the reflection that the code would have; runs no back end */
+    SWZ_GOAL_VERDICT     /* only whether it links */
+} swz_goal;
+
+/* The classes of resource whose bindings can be shifted. */
+typedef enum swz_resource {
+    SWZ_RESOURCE_IMAGE,
+    SWZ_RESOURCE_SAMPLER, /* sampler and samplerShadow */
+    SWZ_RESOURCE_TEXTURE, /* textures, with or without a sampler */
+    SWZ_RESOURCE_UNIFORM_BLOCK,
+    SWZ_RESOURCE_STORAGE_BLOCK
+} swz_resource;
+
+/* Adds `base` to the bindings of a class of resource, stated or automatic. The last one that applies counts. */
+typedef struct swz_binding_shift {
+    swz_resource resource;
+    swz_stage stage; /* SWZ_STAGE_COUNT for all */
+    int32_t set;     /* -1 for all */
+    uint32_t base;
+} swz_binding_shift;
+
 /* A macro to define before the first line. A NULL value undefines it. */
 typedef struct swz_macro {
     const char *name, *value;
@@ -129,7 +156,9 @@ typedef struct swz_options {
     bool debug_info;  /* keep source text, lines and names */
     bool strip_names; /* leave names out of SPIR-V */
     unsigned lower;   /* a set of swz_lowering */
-    swz_dump dump;    /* give this listing in place of code */
+    swz_goal goal;
+    bool reflect;  /* swz_compile() gives reflection too, as swz_link() always does */
+    swz_dump dump; /* give this listing in place of code */
 
     unsigned default_version; /* of a source with no #version; 0 means 110 */
     swz_profile default_profile;
@@ -164,6 +193,11 @@ typedef struct swz_options {
     bool stage_from_pragma;    /* #pragma shader_stage outranks the stage of a source */
     bool relaxed_vulkan_rules; /* GL_EXT_vulkan_glsl_relaxed */
     bool auto_bindings, auto_locations;
+    const swz_binding_shift *binding_shifts;
+    size_t binding_shift_count;
+    const char *entry_point;    /* the name that SPIR-V gives main; NULL for "main" */
+    bool keep_unused_resources; /* optimising leaves every binding declared */
+    bool nan_clamp;             /* min, max and clamp prefer the operand that is not NaN */
 } swz_options;
 
 /* ---- Memory ---- */
@@ -195,6 +229,101 @@ typedef struct swz_diagnostic {
     uint32_t length;         /* bytes to underline, within that line */
     const char *source_line; /* without its line ending */
 } swz_diagnostic;
+
+/* ---- Results ---- */
+
+typedef struct swz_output {
+    swz_stage stage;       /* SWZ_STAGE_COUNT for a file that holds the whole program */
+    const char *extension; /* the usual ending of its file: "spv" */
+    const void *data;      /* SPIR-V is 32-bit words in the host's order; text has a NUL after it */
+    size_t size;           /* in bytes */
+} swz_output;
+
+/* The size of one stage's code. What does not apply to the target is zero. */
+typedef struct swz_stats {
+    swz_stage stage;
+    uint32_t instructions, bytes;             /* SPIR-V; GLSL has only bytes */
+    uint32_t temporaries;                     /* TGSI and ARB, with instructions */
+    uint32_t dwords, gprs, alu_groups, stack; /* R600, R700 and GX2 */
+} swz_stats;
+
+/* A checked source that can be linked any number of times, by any number of threads at once. */
+typedef struct swz_unit swz_unit;
+
+/* All that it points to lasts until swz_result_free(), and needs neither the context nor the input. It never changes.
+ * Unless `status` is SWZ_OK, it holds only diagnostics and included files. */
+typedef struct swz_result {
+    swz_status status;
+    const swz_output *outputs; /* in the order of the stages */
+    size_t output_count;
+    const swz_stats *stats;
+    size_t stats_count;
+    const swz_diagnostic *diagnostics;
+    size_t diagnostic_count;
+    const char *const *included_files; /* each once, as the include callback named them */
+    size_t included_file_count;
+    const swz_reflection *reflection;
+    const swz_gx2_shaders *gx2; /* for SWZ_TARGET_GX2 */
+    const swz_unit *unit;       /* from swz_compile_unit() */
+} swz_result;
+
+/* ---- Calls ---- */
+
+/* Keeps memory from one call to the next. It serves one thread at a time. */
+typedef struct swz_context swz_context;
+
+/* A NULL allocator means malloc and free. Gives NULL if there is no memory. */
+SWZ_API swz_context *swz_context_new(const swz_allocator *allocator);
+SWZ_API void swz_context_free(swz_context *context);
+
+/* In each of these, NULL options are the defaults, and the result is never NULL. */
+
+/* Compiles one stage alone. */
+SWZ_API const swz_result *swz_compile(swz_context *context, const swz_source *source, const swz_options *options);
+
+/* Holds a source to its language's rules, and makes no code. */
+SWZ_API const swz_result *swz_check(swz_context *context, const swz_source *source, const swz_options *options);
+
+/* Gives one output: the source with its directives carried out and its macros expanded. */
+SWZ_API const swz_result *swz_preprocess(swz_context *context, const swz_source *source, const swz_options *options);
+
+/* Compiles the sources and links them as one program. Several may share a stage. */
+SWZ_API const swz_result *swz_link(swz_context *context, const swz_source *sources, size_t count,
+                                   const swz_options *options);
+
+/* The two halves of swz_link(), as glCompileShader and glLinkProgram. */
+SWZ_API const swz_result *swz_compile_unit(swz_context *context, const swz_source *source, const swz_options *options);
+SWZ_API const swz_result *swz_link_units(swz_context *context, const swz_unit *const *units, size_t count,
+                                         const swz_options *options);
+
+/* Takes NULL too. Any thread may call it, if the allocator allows that. */
+SWZ_API void swz_result_free(const swz_result *result);
+
+/* ---- Text. Each string lasts until the next call with its context, and is NULL if there is no memory. ---- */
+
+typedef enum swz_style {
+    SWZ_STYLE_PLAIN, /* file:line:column: error: message, then the source line, underlined */
+    SWZ_STYLE_COLOR, /* the same, with a terminal's escapes */
+    SWZ_STYLE_JSON   /* a line for each error or warning: one object, which holds its notes */
+} swz_style;
+
+SWZ_API const char *swz_format_diagnostics(swz_context *context, const swz_diagnostic *diagnostics, size_t count,
+                                           swz_style style);
+
+/* As one JSON object. */
+SWZ_API const char *swz_format_reflection(swz_context *context, const swz_reflection *reflection);
+
+/* ---- Names ---- */
+
+/* The usual file ending: "vert", "frag" and so on. NULL for what is not a stage. */
+SWZ_API const char *swz_stage_name(swz_stage stage);
+
+/* From an ending in either case, or a file's name: "frag", "SKY.FRAG", "sky.frag.glsl". SWZ_STAGE_COUNT if none. */
+SWZ_API swz_stage swz_stage_from_name(const char *name);
+
+/* Each sets the options from a name of the command line, or gives false: "vulkan1.2", "essl300"; "330compatibility". */
+SWZ_API bool swz_set_target(swz_options *options, const char *name);
+SWZ_API bool swz_set_default_version(swz_options *options, const char *name);
 
 #ifdef __cplusplus
 }

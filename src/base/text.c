@@ -86,10 +86,11 @@ void text_real(Text *text, double number, unsigned bits) {
     }
 }
 
-/* The length of the valid UTF-8 sequence of two or more bytes here, or 0 (Unicode 15, table 3-7). */
-static size_t utf8_length(const unsigned char *bytes) {
+/* Unicode 15, table 3-7. */
+size_t utf8_length(const void *character) {
+    const unsigned char *bytes = character;
     unsigned lead = bytes[0];
-    size_t length = lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
+    size_t length = lead < 0x80 ? 1 : lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
     unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
     unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
     for (size_t i = 1; i < length; i++, low = 0x80, high = 0xBF)
@@ -101,7 +102,7 @@ static size_t utf8_length(const unsigned char *bytes) {
 void text_json_string(Text *text, const char *string) {
     text_char(text, '"');
     for (const unsigned char *next = (const unsigned char *)string; *next;) {
-        size_t length = *next < 0x80 ? 1 : utf8_length(next);
+        size_t length = utf8_length(next);
         if (*next == '"' || *next == '\\')
             text_char(text, '\\');
         if (!length || *next < ' ')

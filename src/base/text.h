@@ -32,6 +32,9 @@ void text_signed(Text *text, int64_t number);
 /* Few digits that read back as the same finite float (`bits` 32) or double (64), always with a point or an exponent. */
 void text_real(Text *text, double number, unsigned bits);
 
+/* The length of the valid UTF-8 sequence here, or 0. */
+size_t utf8_length(const void *character);
+
 /* In double quotes, escaped for JSON. A byte that is not part of valid UTF-8 becomes U+FFFD. */
 void text_json_string(Text *text, const char *string);
 

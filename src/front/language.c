@@ -213,11 +213,11 @@ bool check_available(const Language *language, const Availability *availability,
 
 /* ---- Versions ---- */
 
-static bool is_es_version(unsigned version) {
+bool is_es_version(unsigned version) {
     return version == 100 || version == 300 || version == 310 || version == 320;
 }
 
-static bool is_desktop_version(unsigned version) {
+bool is_desktop_version(unsigned version) {
     return version % 10 == 0 &&
            ((version >= 110 && version <= 150) || version == 330 || (version >= 400 && version <= 460));
 }

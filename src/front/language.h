@@ -54,6 +54,9 @@ COLD void report_unavailable(const Language *language, const Availability *avail
 /* Reports what is not available, and warns if only an extension set to `warn` allows it. */
 bool check_available(const Language *language, const Availability *availability, Range range, const char *what);
 
+bool is_es_version(unsigned version);
+bool is_desktop_version(unsigned version);
+
 /* ---- For the preprocessor ---- */
 
 /* Settles the dialect from #version and the options, and reports a version that does not exist. `version` is 0 where

@@ -68,7 +68,8 @@ void preprocess_to_text(Job *job, const swz_source *source, Text *text) {
         }
         /* A macro's arguments can be on later lines than its body, which is on the line of its name. */
         Location location = source_locate(&job->locator, token.position);
-        bool stays = !printer.is_line_empty && pp->expansions.count && location.line < printer.line &&
+        bool is_expanded = pp->expansions.count || !source_span_at(&job->sources, token.position)->file;
+        bool stays = !printer.is_line_empty && is_expanded && location.line < printer.line &&
                      same_string(location.name, printer.name);
         if (!stays)
             move_to(&printer, location, false);

@@ -1,0 +1,68 @@
+#include "api/pipeline.h"
+
+typedef struct Target {
+    void (*prepare)(Program *program); /* gives out locations and bindings, and ports; may be NULL */
+    void (*compile)(Job *job, Program *program, Outputs *outputs);
+} Target;
+
+static const Target targets[] = {
+    [SWZ_TARGET_VULKAN] = {prepare_for_vulkan, NULL},
+    [SWZ_TARGET_OPENGL] = {prepare_for_opengl, NULL},
+
+    [SWZ_TARGET_GLSL] = {NULL, NULL},
+    [SWZ_TARGET_ESSL] = {NULL, NULL},
+
+    [SWZ_TARGET_TGSI] = {prepare_for_machine, NULL},
+    [SWZ_TARGET_ARB] = {prepare_for_machine, NULL},
+
+    [SWZ_TARGET_R600] = {prepare_for_machine, NULL},
+    [SWZ_TARGET_R700] = {prepare_for_machine, NULL},
+    [SWZ_TARGET_GX2] = {prepare_for_machine, NULL},
+};
+
+void run_pipeline(Job *job, Program *program, bool reflect, Outputs *outputs) {
+    const swz_options *options = job->options;
+    const Target *target = &targets[options->target];
+    after_program_step(program, "linking");
+    if (options->goal == SWZ_GOAL_VERDICT)
+        return;
+
+    if (target->prepare)
+        target->prepare(program);
+    after_program_step(program, "preparing for the target");
+    if (reflect || options->goal == SWZ_GOAL_REFLECTION)
+        outputs->reflection = reflect_program(program);
+    if (options->goal == SWZ_GOAL_REFLECTION)
+        return;
+
+    if (!target->compile) {
+        FOR_EACH_STAGE(module, program)
+        if (!dump_instead(job, outputs, module))
+            fail_not_implemented(job, at(0), "this target");
+        return;
+    }
+    target->compile(job, program, outputs);
+}
+
+void add_output(Job *job, Outputs *outputs, swz_stage stage, const char *extension, const void *data, size_t size) {
+    array_push(job->results, &outputs->files, (swz_output){stage, extension, data, size});
+}
+
+void add_text_output(Job *job, Outputs *outputs, swz_stage stage, const char *extension, Text *text) {
+    const char *string = text_finish(text);
+    add_output(job, outputs, stage, extension,
+               text->arena == job->results ? string : arena_string(job->results, string, text->count), text->count);
+}
+
+bool dump_instead(Job *job, Outputs *outputs, Module *module) {
+    swz_dump dump = job->options->dump;
+    if (dump != SWZ_DUMP_IR && dump != SWZ_DUMP_CFG)
+        return false;
+    Text text = {.arena = job->results};
+    if (dump == SWZ_DUMP_IR)
+        print_module(&text, module);
+    else
+        fail_not_implemented(job, at(0), "--dump cfg");
+    add_text_output(job, outputs, module->stage, dump == SWZ_DUMP_IR ? "ir" : "dot", &text);
+    return true;
+}

@@ -1,0 +1,40 @@
+/* Reading sources, and finding the files that they include. */
+#ifndef TOOLS_COMMON_INPUT_H
+#define TOOLS_COMMON_INPUT_H
+
+#include <sys/stat.h>
+
+#include "common/support.h"
+
+#define STANDARD_INPUT_NAME "<stdin>"
+
+typedef struct InputFile {
+    struct InputFile *next;
+    char *name;
+    Buffer text;
+    dev_t device;
+    ino_t inode;
+} InputFile;
+
+/* The files that one compile has read. Start one with only its folders. */
+typedef struct Inputs {
+    const char *const *folders; /* as -I gives them */
+    size_t folder_count;
+    bool search_all_includers; /* "file" is sought beside each file that has been read, as glslangValidator does */
+    InputFile *first, *last;
+} Inputs;
+
+/* "-" is standard input. NULL, with errno set, on failure. */
+const InputFile *read_input(Inputs *inputs, const char *path);
+
+/* A swz_include_callback, whose `user` is an Inputs. */
+bool find_include(void *user, const char *requested, bool angled, const char *includer, unsigned depth,
+                  swz_include *found);
+
+bool is_input(const Inputs *inputs, const struct stat *file);
+void free_inputs(Inputs *inputs);
+
+/* The part after the last slash. */
+const char *base_name(const char *path);
+
+#endif
