@@ -215,4 +215,7 @@ SpvBuiltIn spirv_builtin(Writer *writer, Builtin builtin, const char *name);
 /* Declares the capabilities and execution modes that go with using it, as an input or an output of this stage. */
 void spirv_use_builtin(Writer *writer, Builtin builtin, Storage storage);
 
+/* Before writing: computes gl_SubGroupEqMaskARB, gl_ObjectToWorld3x4EXT and their kin from inputs that SPIR-V has. */
+void spirv_derive_inputs(Module *module);
+
 #endif

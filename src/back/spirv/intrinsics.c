@@ -1,0 +1,328 @@
+/* Writes OP_INTRINSIC, by the rows of intrinsics.def. */
+#include "back/spirv/writer.h"
+
+/* How the call's arguments become the instruction's operands. */
+typedef enum Recipe {
+    RECIPE_PLAIN,
+    RECIPE_SCOPED,        /* after the subgroup scope */
+    RECIPE_DEVICE_SCOPED, /* after the device scope */
+    RECIPE_GROUP,         /* after the subgroup scope and the row's group operation */
+    RECIPE_BROADCAST,
+    RECIPE_QUAD_SWAP,
+    RECIPE_BALLOT_64,
+    /* The row's number is the memory that these three order. */
+    RECIPE_BARRIER,
+    RECIPE_SUBGROUP_BARRIER,
+    RECIPE_DEVICE_BARRIER,
+    RECIPE_STATED_BARRIER,
+    RECIPE_INTERLOCK,
+    RECIPE_HELPER,
+    RECIPE_FRAGMENT,
+    RECIPE_DOT,
+    RECIPE_SATURATE,
+    RECIPE_MATRIX_ACCESS,
+    RECIPE_MATRIX_PRODUCT,
+    RECIPE_TRACE,
+    RECIPE_HINTED, /* the row's number is how many operands it has without a hint */
+    RECIPE_INTERSECTION,
+    /* The row's number is an instruction of an extended set. */
+    RECIPE_PRINT,
+    RECIPE_AMD_BALLOT,
+    RECIPE_AMD_GCN,
+    RECIPE_AMD_VERTEX
+} Recipe;
+
+enum {
+    BUFFER_MEMORY = SpvMemorySemanticsUniformMemoryMask,
+    SHARED_MEMORY = SpvMemorySemanticsWorkgroupMemoryMask,
+    COUNTER_MEMORY = SpvMemorySemanticsAtomicCounterMemoryMask,
+    IMAGE_MEMORY = SpvMemorySemanticsImageMemoryMask,
+    ALL_MEMORY = BUFFER_MEMORY | SHARED_MEMORY | COUNTER_MEMORY | IMAGE_MEMORY
+};
+
+typedef struct Row {
+    uint16_t recipe, op, capability, number;
+} Row;
+
+static const Row rows[INTRINSIC_COUNT] = {
+#define SPIRV(id, recipe, op, capability, number)                                                                      \
+    [INTRINSIC_##id] = {RECIPE_##recipe, SpvOp##op, SpvCapability##capability, number},
+#include "back/spirv/intrinsics.def"
+#undef SPIRV
+};
+
+/* The instruction being put together. */
+typedef struct Draft {
+    Writer *writer;
+    const Inst *inst;
+    Row row;
+    uint32_t *words; /* the result's type, then the operands */
+    uint32_t count;
+} Draft;
+
+enum { MOST_ADDED_WORDS = 4 + MOST_MEMORY_OPERANDS };
+
+static void add(Draft *draft, uint32_t word) {
+    draft->words[draft->count++] = word;
+}
+
+static const Type *argument_type(const Draft *draft, unsigned index) {
+    return type_of(draft->writer->function, operand(draft->inst, index));
+}
+
+/* Ray queries, hit objects and payloads go as pointers; a handle is loaded. */
+static void add_argument(Draft *draft, unsigned index) {
+    Value value = operand(draft->inst, index);
+    TypeKind kind = argument_type(draft, index)->kind;
+    bool is_handle = kind == TYPE_ACCELERATION_STRUCTURE || kind == TYPE_IMAGE;
+    add(draft, is_handle ? spirv_load(draft->writer, value) : spirv_value(draft->writer, value));
+}
+
+static void add_arguments(Draft *draft, unsigned first) {
+    for (unsigned i = first; i < draft->inst->count; i++)
+        add_argument(draft, i);
+}
+
+static uint32_t known_argument(const Draft *draft, unsigned index) {
+    Module *module = draft->writer->module;
+    Value value = operand(draft->inst, index);
+    if (!is_constant(module, value))
+        fail(module->job, at(draft->writer->position), "argument %u of '%s' cannot be a specialization constant",
+             index + 1, intrinsic_name(draft->inst->immediate));
+    return (uint32_t)constant_integer(module, value);
+}
+
+/* ---- Barriers ---- */
+
+static void draft_barrier(Draft *draft) {
+    Writer *writer = draft->writer;
+    uint32_t memory = draft->row.number;
+    uint32_t scope = draft->row.recipe == RECIPE_BARRIER            ? SpvScopeWorkgroup
+                     : draft->row.recipe == RECIPE_SUBGROUP_BARRIER ? SpvScopeSubgroup
+                     : writer->memory_model                         ? SpvScopeQueueFamily
+                                                                    : SpvScopeDevice;
+    if (draft->row.op == SpvOpControlBarrier)
+        add(draft, spirv_scope(writer, scope));
+    /* Vulkan holds atomic counters in buffers. */
+    if (writer->vulkan_version && memory & COUNTER_MEMORY)
+        memory = (memory & ~COUNTER_MEMORY) | BUFFER_MEMORY;
+    /* Without Vulkan's memory model, a barrier in this stage orders the outputs by itself. */
+    if (draft->inst->immediate == INTRINSIC_BARRIER && writer->module->stage == SWZ_STAGE_TESS_CONTROL) {
+        memory = writer->memory_model ? SpvMemorySemanticsOutputMemoryMask : 0;
+        scope = writer->memory_model ? scope : SpvScopeInvocation;
+    }
+    add(draft, spirv_scope(writer, scope));
+    add(draft, spirv_semantics(writer, memory ? memory | SpvMemorySemanticsAcquireReleaseMask : 0));
+}
+
+static void draft_stated_barrier(Draft *draft) {
+    Writer *writer = draft->writer;
+    unsigned scopes = draft->inst->count - 2;
+    FOR_RANGE (i, scopes) {
+        if (is_constant(writer->module, operand(draft->inst, i)))
+            add(draft, spirv_scope(writer, known_argument(draft, i)));
+        else
+            add_argument(draft, i);
+    }
+    add(draft, spirv_semantics(writer, known_argument(draft, scopes) | known_argument(draft, scopes + 1)));
+}
+
+static void use_interlock(Writer *writer) {
+    if (has_mode(&writer->module->modes, MODE_INTERLOCK))
+        return;
+    spirv_capability(writer, SpvCapabilityFragmentShaderPixelInterlockEXT);
+    SPIRV_MODE(writer, SpvExecutionModePixelInterlockOrderedEXT);
+}
+
+/* ---- Subgroups ---- */
+
+static SpvOp group_op(SpvOp signed_op, Scalar scalar) {
+    /* The opcode for signed integers, for unsigned ones, and for floats or bools. */
+    static const uint16_t families[][3] = {
+        {SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformFAdd},
+        {SpvOpGroupNonUniformIMul, SpvOpGroupNonUniformIMul, SpvOpGroupNonUniformFMul},
+        {SpvOpGroupNonUniformSMin, SpvOpGroupNonUniformUMin, SpvOpGroupNonUniformFMin},
+        {SpvOpGroupNonUniformSMax, SpvOpGroupNonUniformUMax, SpvOpGroupNonUniformFMax},
+        {SpvOpGroupNonUniformBitwiseAnd, SpvOpGroupNonUniformBitwiseAnd, SpvOpGroupNonUniformLogicalAnd},
+        {SpvOpGroupNonUniformBitwiseOr, SpvOpGroupNonUniformBitwiseOr, SpvOpGroupNonUniformLogicalOr},
+        {SpvOpGroupNonUniformBitwiseXor, SpvOpGroupNonUniformBitwiseXor, SpvOpGroupNonUniformLogicalXor},
+        {SpvOpGroupIAdd, SpvOpGroupIAdd, SpvOpGroupFAdd},
+        {SpvOpGroupSMin, SpvOpGroupUMin, SpvOpGroupFMin},
+        {SpvOpGroupSMax, SpvOpGroupUMax, SpvOpGroupFMax},
+        {SpvOpGroupIAddNonUniformAMD, SpvOpGroupIAddNonUniformAMD, SpvOpGroupFAddNonUniformAMD},
+        {SpvOpGroupSMinNonUniformAMD, SpvOpGroupUMinNonUniformAMD, SpvOpGroupFMinNonUniformAMD},
+        {SpvOpGroupSMaxNonUniformAMD, SpvOpGroupUMaxNonUniformAMD, SpvOpGroupFMaxNonUniformAMD},
+    };
+    FOR_RANGE (i, COUNT_OF(families))
+        if (families[i][0] == signed_op)
+            return families[i][!scalar_is_integer(scalar) ? 2 : !scalar_is_signed(scalar)];
+    return signed_op;
+}
+
+static void draft_group(Draft *draft) {
+    if (draft->row.capability == SpvCapabilityGroups)
+        spirv_extension(draft->writer, "SPV_AMD_shader_ballot");
+    draft->row.op = group_op(draft->row.op, draft->inst->type->scalar);
+    add(draft, spirv_scope(draft->writer, SpvScopeSubgroup));
+    add(draft, draft->row.number);
+    add_arguments(draft, 0);
+}
+
+static void draft_subgroup(Draft *draft) {
+    Writer *writer = draft->writer;
+    if (draft->row.recipe == RECIPE_BROADCAST && !is_global(operand(draft->inst, 1)))
+        spirv_need_version(writer, 150, "a broadcast from an invocation that is not constant");
+    add(draft, spirv_scope(writer, SpvScopeSubgroup));
+    add_arguments(draft, 0);
+    if (draft->row.recipe == RECIPE_QUAD_SWAP)
+        add(draft, spirv_uint(writer, draft->row.number));
+}
+
+static Id write_ballot_64(const Draft *draft) {
+    Writer *writer = draft->writer;
+    Id ballot = SPIRV_RESULT(writer, draft->row.op, spirv_type(writer, vector_type(SCALAR_UINT, 4)),
+                             spirv_value(writer, operand(draft->inst, 0)));
+    Id low =
+        SPIRV_RESULT(writer, SpvOpVectorShuffle, spirv_type(writer, vector_type(SCALAR_UINT, 2)), ballot, ballot, 0, 1);
+    return SPIRV_RESULT(writer, SpvOpBitcast, draft->words[0], low);
+}
+
+/* ---- Arithmetic ---- */
+
+/* The opcodes run signed, unsigned, mixed; a mixed product has its signed operand first. */
+static void draft_dot(Draft *draft) {
+    const Type *a = argument_type(draft, 0), *b = argument_type(draft, 1);
+    bool a_signed = scalar_is_signed(a->scalar), b_signed = scalar_is_signed(b->scalar);
+    bool packed = a->kind == TYPE_SCALAR, swapped = b_signed && !a_signed;
+    draft->row.op += a_signed != b_signed ? SpvOpSUDot - SpvOpSDot : a_signed ? 0 : SpvOpUDot - SpvOpSDot;
+    add_argument(draft, swapped);
+    add_argument(draft, !swapped);
+    add_arguments(draft, 2);
+    if (packed)
+        add(draft, SpvPackedVectorFormatPackedVectorFormat4x8Bit);
+    spirv_capability(draft->writer, packed ? SpvCapabilityDotProductInput4x8BitPacked
+                                    : a->rows == 4 && scalar_bits(a->scalar) == 8 ? SpvCapabilityDotProductInput4x8Bit
+                                                                                  : SpvCapabilityDotProductInputAll);
+}
+
+/* From ([matrix,] element, stride, layout). */
+static void draft_matrix_access(Draft *draft) {
+    unsigned storing = draft->inst->immediate == INTRINSIC_COOP_MAT_STORE;
+    add_argument(draft, storing);
+    if (storing)
+        add_argument(draft, 0);
+    add_argument(draft, storing + 2);
+    add_argument(draft, storing + 1);
+    draft->count +=
+        spirv_memory_operands(draft->writer, operand(draft->inst, storing), storing, draft->words + draft->count);
+}
+
+/* The mask has a bit for the signedness of each of A, B, C and the result, in that order. */
+static void draft_matrix_product(Draft *draft) {
+    enum { MATRICES = 3 };
+    uint32_t mask = draft->inst->count > MATRICES ? known_argument(draft, MATRICES) : 0;
+    FOR_RANGE (i, MATRICES) {
+        add_argument(draft, i);
+        mask |= (uint32_t)scalar_is_signed(argument_type(draft, i)->scalar) << i;
+    }
+    mask |= (uint32_t)scalar_is_signed(draft->inst->type->scalar) << MATRICES;
+    if (mask)
+        add(draft, mask);
+}
+
+/* ---- Rays ---- */
+
+/* Flags are values like any other, so the extensions that define them stand for their use. */
+static void use_ray_flags(Writer *writer) {
+    if (module_has_extension(writer->module, "GL_EXT_ray_flags_primitive_culling"))
+        spirv_capability(writer, SpvCapabilityRayTraversalPrimitiveCullingKHR);
+    if (module_has_extension(writer->module, "GL_EXT_opacity_micromap"))
+        spirv_capability(writer, SpvCapabilityRayTracingOpacityMicromapEXT);
+}
+
+/* GLSL has the hint and its width before the payload; SPIR-V has them after it. */
+static void draft_hinted(Draft *draft) {
+    unsigned before_payload = draft->row.number - 1, payload = draft->inst->count - 1;
+    use_ray_flags(draft->writer);
+    FOR_RANGE (i, before_payload)
+        add_argument(draft, i);
+    add_argument(draft, payload);
+    for (unsigned i = before_payload; i < payload; i++)
+        add_argument(draft, i);
+}
+
+/* ---- The rest ---- */
+
+static void draft_fragment_fetch(Draft *draft) {
+    Writer *writer = draft->writer;
+    add(draft, spirv_image(writer, operand(draft->inst, 0)));
+    if (argument_type(draft, 0)->image.dimension == DIMENSION_SUBPASS)
+        add(draft, spirv_value(writer, constant_zero(writer->module, vector_type(SCALAR_INT, 2))));
+    add_arguments(draft, 1);
+}
+
+static void draft_extended(Draft *draft, const char *extension, const char *set) {
+    if (extension)
+        spirv_extension(draft->writer, extension);
+    add(draft, spirv_import(draft->writer, set ? set : extension));
+    add(draft, draft->row.number);
+    add_arguments(draft, 0);
+}
+
+static void draft_operands(Draft *draft) {
+    Writer *writer = draft->writer;
+    switch (draft->row.recipe) {
+    case RECIPE_SCOPED:
+    case RECIPE_BROADCAST:
+    case RECIPE_QUAD_SWAP: draft_subgroup(draft); return;
+    case RECIPE_DEVICE_SCOPED: add(draft, spirv_scope(writer, SpvScopeDevice)); return;
+    case RECIPE_GROUP: draft_group(draft); return;
+    case RECIPE_BARRIER:
+    case RECIPE_SUBGROUP_BARRIER:
+    case RECIPE_DEVICE_BARRIER: draft_barrier(draft); return;
+    case RECIPE_STATED_BARRIER: draft_stated_barrier(draft); return;
+    case RECIPE_FRAGMENT: draft_fragment_fetch(draft); return;
+    case RECIPE_DOT: draft_dot(draft); return;
+    case RECIPE_MATRIX_ACCESS: draft_matrix_access(draft); return;
+    case RECIPE_MATRIX_PRODUCT: draft_matrix_product(draft); return;
+    case RECIPE_HINTED: draft_hinted(draft); return;
+    case RECIPE_INTERSECTION:
+        add_argument(draft, 0);
+        add(draft, spirv_uint(writer, known_argument(draft, 1)));
+        return;
+    case RECIPE_PRINT:
+        draft_extended(draft, writer->version < 160 ? "SPV_KHR_non_semantic_info" : NULL, "NonSemantic.DebugPrintf");
+        return;
+    case RECIPE_AMD_BALLOT: draft_extended(draft, "SPV_AMD_shader_ballot", NULL); return;
+    case RECIPE_AMD_GCN: draft_extended(draft, "SPV_AMD_gcn_shader", NULL); return;
+    case RECIPE_AMD_VERTEX: draft_extended(draft, "SPV_AMD_shader_explicit_vertex_parameter", NULL); return;
+    case RECIPE_INTERLOCK: use_interlock(writer); break;
+    /* SPIR-V 1.6 took in the capability, but not this instruction. */
+    case RECIPE_HELPER: spirv_extension(writer, "SPV_EXT_demote_to_helper_invocation"); break;
+    case RECIPE_TRACE: use_ray_flags(writer); break;
+    default: break;
+    }
+    add_arguments(draft, 0);
+}
+
+Id spirv_intrinsic(Writer *writer, const Inst *inst) {
+    Draft draft = {writer, inst, rows[inst->immediate]};
+    assert(draft.row.op != SpvOpNop);
+    spirv_capability(writer, draft.row.capability);
+    bool has_result = inst->type != VOID_TYPE || draft.row.op == SpvOpExtInst;
+    draft.words = NEW_UNINITIALIZED(writer->arena, uint32_t, inst->count + MOST_ADDED_WORDS);
+    if (has_result)
+        add(&draft, spirv_type(writer, inst->type));
+    if (draft.row.recipe == RECIPE_BALLOT_64)
+        return write_ballot_64(&draft);
+
+    draft_operands(&draft);
+    if (!has_result) {
+        spirv_emit(writer, SECTION_CODE, draft.row.op, draft.words, draft.count);
+        return 0;
+    }
+    Id result = spirv_result(writer, draft.row.op, draft.words, draft.count);
+    if (draft.row.recipe == RECIPE_SATURATE)
+        SPIRV_DECORATE(writer, result, SpvDecorationSaturatedToLargestFloat8NormalConversionEXT);
+    return result;
+}
