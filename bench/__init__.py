@@ -1,0 +1,1 @@
+"""The benchmark grid; docs/performance.md has its figures."""
