@@ -1,5 +1,7 @@
 #include "api/pipeline.h"
 
+#include "ir/cfg.h"
+
 typedef struct Target {
     void (*prepare)(Program *program); /* gives out locations and bindings, and ports; may be NULL */
     void (*compile)(Job *job, Program *program, Outputs *outputs);
@@ -62,7 +64,7 @@ bool dump_instead(Job *job, Outputs *outputs, Module *module) {
     if (dump == SWZ_DUMP_IR)
         print_module(&text, module);
     else
-        fail_not_implemented(job, at(0), "--dump cfg");
+        print_control_flow(&text, module);
     add_text_output(job, outputs, module->stage, dump == SWZ_DUMP_IR ? "ir" : "dot", &text);
     return true;
 }

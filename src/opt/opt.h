@@ -14,7 +14,7 @@ typedef struct OptSettings {
     bool inline_all;     /* or fail at the limit Instructions. CALL_SUBROUTINE stays, with the functions it may call. */
     bool unroll_all;     /* every loop whose number of rounds is known, however long; other loops stay */
     bool unroll_indexed; /* likewise, but only loops that index something by a value that is not constant */
-    bool flatten_all;    /* every if whose arms hold no loop, jump (but DISCARD), call or effect other than stores */
+    bool flatten_all;    /* much longer ifs than usual become selects, if their arms have no effects */
     bool keep_loop_forms; /* WebGL 1: a counted loop keeps its phi, test and step, and indices gain no phis */
     bool scalar_selects;  /* make SELECT only of scalars and vectors, as older SPIR-V needs */
 } OptSettings;
@@ -22,14 +22,14 @@ typedef struct OptSettings {
 void optimize_module(Module *module, const OptSettings *settings);
 
 /* An output that the next stage alone can see: neither captured nor a built-in. */
-typedef struct Varying {
+typedef struct Connection {
     Variable *output;
     Variable *input; /* NULL if the next stage lacks it */
-} Varying;
+} Connection;
 
 typedef struct LinkedStage {
     Module *module;
-    Array(Varying) varyings; /* to the next stage */
+    Array(Connection) connections; /* to the next stage */
 } LinkedStage;
 
 /* Optimises stages given in the pipeline's order. A varying that is unread or constant becomes `removed` on both sides;
@@ -46,7 +46,7 @@ typedef enum Inlining {
 /* Changes nothing else: locals stay locals. Costs a glance if there is nothing to inline. */
 void inline_calls(Module *module, Inlining which);
 
-/* Fixes the specialization constants that the job's options name, and the others at their defaults if `all`. */
+/* With `all`, gives each specialization constant its default. The front end has fixed those that the options name. */
 void apply_specializations(Module *module, bool all);
 
 /* Turns each phi into a local that is stored on each edge. */

@@ -1,0 +1,158 @@
+/* Decides which functions are inlined. The choice is one for each function, not each call, so that the sweep knows
+ * beforehand which private variables only main will touch. Sizes are summed from the leaves up, and a function that is
+ * called from several places has a budget, so the code grows by a bounded factor even if each level doubles the calls.
+ */
+#include "opt/structure.h"
+#include "opt/survey.h"
+
+/* In instructions of unoptimised code, about a third of which survive. */
+enum { TINY_FOR_SIZE = 16, GROWTH_FOR_SIZE = 40, TINY_FOR_SPEED = 64, GROWTH_FOR_SPEED = 1000 };
+
+static void scan_calls(Survey *survey, Function *function) {
+    FunctionPlan *plan = &survey->plans[function->index];
+    Value continuing_end = NO_VALUE;
+    plan->seen = true;
+    plan->size = function->body.count;
+    FOR_EACH_INST (value, function) {
+        const Inst *inst = &function->body.insts[value];
+        if (inst->op < OP_CALL)
+            continue;
+        if (inst->op == OP_CALL) {
+            array_push(function->module->job->scratch, &plan->callees, inst->immediate);
+            survey->plans[inst->immediate].call_count++;
+            survey->plans[inst->immediate].in_continuing |= value < continuing_end;
+        } else if (inst->op == OP_CONTINUING) {
+            continuing_end = MAX(continuing_end, inst->immediate);
+        }
+        plan->has_phis |= inst->op == OP_PHI;
+        plan->returns_early |= inst->op == OP_RETURN && value + 1 < function->body.count;
+        plan->halts |= inst->op > OP_RETURN;
+    }
+}
+
+typedef struct Visit {
+    uint32_t function, next_callee;
+} Visit;
+
+/* Depth first, with a stack of its own, since a chain of calls may be long. */
+static void add_root(Survey *survey, Module *module, Function *root) {
+    Arena *scratch = module->job->scratch;
+    survey->plans[root->index].is_root = true;
+    if (survey->plans[root->index].seen)
+        return;
+    Array(Visit) path = {0};
+    scan_calls(survey, root);
+    array_push(scratch, &path, (Visit){root->index});
+    while (path.count) {
+        Visit *visit = array_last(&path);
+        const WordArray *callees = &survey->plans[visit->function].callees;
+        if (visit->next_callee == callees->count) {
+            array_push(scratch, &survey->order, array_pop(&path).function);
+            continue;
+        }
+        uint32_t callee = callees->items[visit->next_callee++];
+        if (!survey->plans[callee].seen) {
+            scan_calls(survey, module->functions.items[callee]);
+            array_push(scratch, &path, (Visit){callee});
+        }
+    }
+}
+
+static bool has_subroutine_uniform(const Module *module) {
+    FOR_EACH (__typeof__(Variable *), variable, &module->variables)
+        if (!(*variable)->removed && without_arrays((*variable)->type)->kind == TYPE_SUBROUTINE)
+            return true;
+    return false;
+}
+
+bool has_opaque_parameter(const Function *function) {
+    FOR_RANGE (i, function->parameter_count)
+        if (function->parameters[i].type->contents & HOLDS_OPAQUE)
+            return true;
+    return false;
+}
+
+static bool inlining_pays(const FunctionPlan *plan, const OptSettings *settings) {
+    if (plan->halts && plan->in_continuing)
+        return false;
+    return plan->size <= (settings->for_size ? TINY_FOR_SIZE : TINY_FOR_SPEED) ||
+           plan->size * (plan->call_count - 1) <= (settings->for_size ? GROWTH_FOR_SIZE : GROWTH_FOR_SPEED);
+}
+
+static void choose(Survey *survey, Function *function, const OptSettings *settings, bool optimizing) {
+    Job *job = function->module->job;
+    FunctionPlan *plan = &survey->plans[function->index];
+    FOR_EACH (uint32_t, index, &plan->callees) {
+        const FunctionPlan *callee = &survey->plans[*index];
+        plan->halts |= callee->halts;
+        plan->size += callee->inlined ? callee->size : 0;
+    }
+    if (plan->size > (uint64_t)job->limits[LIMIT_INSTRUCTIONS])
+        fail_limit(job, at(function->position), LIMIT_INSTRUCTIONS, "the size of this function with its calls inlined");
+    plan->inlined = plan->call_count && (settings->inline_all || has_opaque_parameter(function) ||
+                                         (optimizing && inlining_pays(plan, settings)));
+    plan->kept = plan->is_root || !plan->inlined;
+    if (plan->has_phis)
+        remove_phis(function);
+    if (plan->inlined && plan->returns_early)
+        unify_returns(function);
+    plan->source = *function;
+}
+
+void plan_inlining(Survey *survey, Module *module, const OptSettings *settings, bool optimizing) {
+    *survey = (Survey){.plans = NEW_ARRAY(module->job->scratch, FunctionPlan, module->functions.count)};
+    FunctionPlan *plans = survey->plans;
+    bool has_subroutines = module->functions.count > 1 && has_subroutine_uniform(module);
+    FOR_EACH (__typeof__(Function *), function, &module->functions)
+        if (has_subroutines && (*function)->subroutine_types.count && (*function)->body.count)
+            add_root(survey, module, *function);
+    add_root(survey, module, module->main);
+
+    const uint32_t *order = survey->order.items;
+    for (uint32_t i = survey->order.count; i--;)
+        FOR_EACH (uint32_t, callee, &plans[order[i]].callees)
+            plans[*callee].in_continuing |= plans[order[i]].in_continuing;
+    FOR_RANGE (i, survey->order.count)
+        choose(survey, module->functions.items[order[i]], settings, optimizing);
+    for (uint32_t i = survey->order.count; i--;) {
+        FunctionPlan *plan = &plans[order[i]];
+        plan->outside_main |= plan->kept && order[i] != module->main->index;
+        FOR_EACH (uint32_t, callee, &plan->callees)
+            plans[*callee].outside_main |= plan->outside_main;
+    }
+}
+
+/* Folding may have removed every call to a function that was to be kept, so callers are looked at first. */
+void drop_inlined_functions(const Survey *survey, Module *module) {
+    Arena *scratch = module->job->scratch;
+    Function **functions = module->functions.items;
+    uint32_t *new_index = NEW_ARRAY(scratch, uint32_t, module->functions.count);
+    bool *called = NEW_ARRAY(scratch, bool, module->functions.count);
+    Array(Inst *) calls = {0};
+    uint32_t kept_count = 0;
+    FOR_EACH (uint32_t, index, &survey->order)
+        kept_count += survey->plans[*index].kept;
+    for (uint32_t i = survey->order.count; i--;) {
+        uint32_t index = survey->order.items[i];
+        called[index] |= survey->plans[index].is_root;
+        if (!called[index] || kept_count == 1)
+            continue;
+        FOR_EACH_INST (value, functions[index]) {
+            Inst *inst = &functions[index]->body.insts[value];
+            if (inst->op == OP_CALL) {
+                called[inst->immediate] = true;
+                array_push(scratch, &calls, inst);
+            }
+        }
+    }
+    Function **old = arena_copy(scratch, functions, module->functions.count * sizeof *functions);
+    module->functions.count = 0;
+    FOR_EACH (uint32_t, index, &survey->order) {
+        if (!called[*index])
+            continue;
+        old[*index]->index = new_index[*index] = module->functions.count;
+        functions[module->functions.count++] = old[*index];
+    }
+    FOR_EACH (__typeof__(Inst *), call, &calls)
+        (*call)->immediate = new_index[(*call)->immediate];
+}
