@@ -68,6 +68,17 @@ def size_type(value: int) -> ctypes.c_ssize_t:
     return ctypes.c_ssize_t(value)
 
 
+def compile_shader(stage: str, text: str) -> int:
+    """In the current context. Raises `Failure` with Mesa's log."""
+    shader = gl.CreateShader(constant(f"{STAGE_NAMES[stage]}_SHADER"))
+    gl.ShaderSource(shader, 1, strings([text]), None)
+    gl.CompileShader(shader)
+    if not gl.integer(gl.GetShaderiv, shader, gl.COMPILE_STATUS):
+        log = gl.text(gl.GetShaderInfoLog, shader)
+        raise Failure(f"Mesa cannot compile: {first_error(log)}\n{log}")
+    return int(shader)
+
+
 class Program:
     """A program that Mesa has compiled and linked. Raises `Failure` with Mesa's log if it will not."""
 
@@ -91,12 +102,7 @@ class Program:
             raise Failure(f"Mesa cannot link: {first_error(log)}\n{log}")
 
     def attach(self, stage: str, text: str) -> None:
-        shader = gl.CreateShader(constant(f"{STAGE_NAMES[stage]}_SHADER"))
-        gl.ShaderSource(shader, 1, strings([text]), None)
-        gl.CompileShader(shader)
-        if not gl.integer(gl.GetShaderiv, shader, gl.COMPILE_STATUS):
-            log = gl.text(gl.GetShaderInfoLog, shader)
-            raise Failure(f"Mesa cannot compile: {first_error(log)}\n{log}")
+        shader = compile_shader(stage, text)
         gl.AttachShader(self.name, shader)
         gl.DeleteShader(shader)
 

@@ -342,16 +342,26 @@ bool texture_overload(const Language *language, Module *module, const TextureRow
     }
 }
 
+static bool sampler_type_exists(const Language *language, const TextureRow *row, unsigned index, Scalar scalar) {
+    uint32_t shape = 1u << index;
+    if (!gate_is_open(language, sampler_shapes[index].gate))
+        return false;
+    if (row->form & IMAGE && shape & MULTISAMPLED && language->dialect.es)
+        return false;
+    if (scalar == SCALAR_FLOAT)
+        return true;
+    /* Rectangles of integers came with buffers. */
+    return !sampler_shapes[index].image.shadow && shape != EXTERNAL &&
+           (shape != RECT || gate_is_open(language, TEXTURE_BUFFERS));
+}
+
 const Type *next_sampler_type(const Language *language, Module *module, const TextureRow *row, unsigned *cursor) {
     static const uint8_t scalars[] = {SCALAR_FLOAT, SCALAR_INT, SCALAR_UINT};
     while (*cursor < SAMPLER_SHAPE_COUNT * COUNT_OF(scalars)) {
         unsigned index = *cursor % SAMPLER_SHAPE_COUNT;
         Scalar scalar = scalars[(*cursor)++ / SAMPLER_SHAPE_COUNT];
-        ImageShape image = sampler_shapes[index].image;
-        bool only_float = image.shadow || image.dimension == DIMENSION_EXTERNAL;
-        if (row->shapes >> index & 1 && gate_is_open(language, sampler_shapes[index].gate) &&
-            (scalar == SCALAR_FLOAT || !only_float))
-            return opaque_type(module, usual_kind(row, 1u << index), scalar, image);
+        if (row->shapes >> index & 1 && sampler_type_exists(language, row, index, scalar))
+            return opaque_type(module, usual_kind(row, 1u << index), scalar, sampler_shapes[index].image);
     }
     return NULL;
 }

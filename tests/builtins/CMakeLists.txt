@@ -1,0 +1,3 @@
+add_executable(list_builtins list_builtins.c)
+swizzle_test_target(list_builtins)
+set_target_properties(list_builtins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/builtins)
