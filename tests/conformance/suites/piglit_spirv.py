@@ -25,10 +25,10 @@ EXCLUDED_COMMANDS = {
         "draw instanced rect "),
 }
 EXCLUDED_TEXT = {
-    "uses subroutines, which SPIR-V lacks": r"\bsubroutine\b",
+    "uses subroutines, which SPIR-V lacks": r"subroutine\b",
     "reads the framebuffer, which ARB_gl_spirv lacks": r"GL_EXT_shader_framebuffer_fetch|GL_KHR_blend_equation_adv",
-    "has a variable group size, which ARB_gl_spirv lacks": r"\blocal_size_variable\b",
-    "needs state that a core context lacks": r"\bgl_(Fog|Point|\w*Light\w*|\w+Material|TextureEnvColor)\b[.\[]",
+    "has a variable group size, which ARB_gl_spirv lacks": r"local_size_variable\b",
+    "needs state that a core context lacks": r"gl_(Fog|Point|\w*Light\w*|\w+Material|TextureEnvColor)\b[.\[]",
 }
 
 
