@@ -106,6 +106,20 @@ typedef struct swz_stage_layout {
     bool point_mode;
 } swz_stage_layout;
 
+/* For a target with registers: one vector, sampler or block that one stage's code reads. */
+typedef struct swz_parameter {
+    uint32_t stages; /* only one */
+    /* The host loads a "uniform", built-in "state" or a "constant" into a parameter register, and binds a "sampler" or
+     * a "block". An "immediate" is in the code. */
+    const char *file;
+    const char *name, *type; /* of one element: "lights[1].colour" */
+    int32_t column;          /* of a matrix, or 0 */
+    int32_t index;           /* of the register, the sampler or the block */
+    int32_t channel, count;  /* the first, and how many; of a block, its size in channels */
+    const char *binding;     /* the state that an ARB program names itself, so that the host need load nothing */
+    swz_values initializer;  /* as the register holds it */
+} swz_parameter;
+
 #define SWZ_LIST(T)                                                                                                    \
     struct {                                                                                                           \
         T *items;                                                                                                      \
@@ -140,6 +154,7 @@ typedef struct swz_reflection {
     SWZ_LIST(const char *) device_features; /* those that the port itself needs, as Vulkan names them */
 
     /* What back ends add goes here, with its rows in src/link/json.c. */
+    SWZ_LIST(swz_parameter) parameters;
 } swz_reflection;
 
 #endif

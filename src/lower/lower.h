@@ -3,7 +3,7 @@
 #ifndef LOWER_LOWER_H
 #define LOWER_LOWER_H
 
-#include "ir/ir.h"
+#include "opt/opt.h"
 
 /* Arithmetic that some machines have and others do not. Unless it says so, each is of floats. */
 typedef enum Feature {
@@ -19,10 +19,9 @@ typedef enum Feature {
     FEATURE_SATURATE = 1 << 9, /* CLAMP to the constants 0 and 1; any other becomes MIN and MAX */
     FEATURE_CROSS = 1 << 10,
     FEATURE_PROJECTION = 1 << 11, /* TEXTURE_PROJECTOR, on a SAMPLE with no level, bias or gradients */
-    FEATURE_BITFIELDS = 1 << 12,  /* BITFIELD_*, BIT_COUNT and FIND_*; else shifts and masks */
     /* Without it, registers hold integers and bools as floats. They keep their types, but integer division is gone, a
      * CONVERT that is not to bool changes no number, and operations on bits are refused. */
-    FEATURE_INTEGERS = 1 << 13
+    FEATURE_INTEGERS = 1 << 12
 } Feature;
 
 typedef struct Capabilities {
@@ -34,14 +33,18 @@ typedef struct Capabilities {
  * of the optimiser where `lower` is not empty. */
 void lower_as_asked(Module *module);
 
-/* For a machine: lowers and optimises, at any level of optimisation. What is left is `main` alone, in SSA form:
+/* How to optimise a stage before lower_for_machine(), which needs that at every level of optimisation. */
+OptSettings machine_settings(const Job *job, const Capabilities *capabilities);
+
+/* What this leaves is `main` alone, in SSA form:
  *
  * - Control flow is IF, LOOP, BREAK, DISCARD, DISCARD_IF, and RETURN at the very end. There is no WHILE, CONTINUE,
  *   SWITCH or REGION, and END_LOOP has no condition.
  * - Outputs are never loaded nor indexed by a variable. Each is stored whole, just before the RETURN or before each
  *   EMIT_VERTEX. Components that the source never wrote may be undefined.
  * - Only the vertex of a geometry input is chosen by a variable, and no other part of an input.
- * - Locals and private variables remain where a variable indexes them. INDEX into a vector has a constant index.
+ * - Locals and private variables remain where a variable indexes them. INDEX into a vector, a row-major matrix, an
+ * array of samplers or an array of blocks has a constant index. Only a constant table has an initializer.
  * - Matrices, arrays and structs are only moved: by LOAD, STORE, PHI, SELECT, CONSTRUCT, EXTRACT and INSERT. Treat such
  *   a value as the list of its scalars.
  * - Arithmetic is on 32-bit scalars and vectors: SWIZZLE SHUFFLE SELECT CONVERT BITCAST, the operators, comparisons

@@ -1,0 +1,126 @@
+/* A linear scan over channels. The components of one request may start at different times, so each channel keeps its
+ * few bookings that are not over yet, and a short life fits in the gap before a later one. */
+#include "back/common/registers.h"
+
+/* How many registers are tried for one request, which keeps the scan linear. Code that needs more is rare. */
+enum { BOOKINGS = 4, SEARCH_WINDOW = 256 };
+
+typedef struct Calendar {
+    LiveRange bookings[BOOKINGS];
+    uint32_t count;
+} Calendar;
+
+typedef struct Register {
+    Calendar channels[4];
+} Register;
+
+typedef struct Allocator {
+    Arena *arena;
+    Array(Register) registers;
+    uint32_t now;
+} Allocator;
+
+/* A value that nothing reads still needs its channel when it is written. */
+static LiveRange occupied(LiveRange range) {
+    return (LiveRange){range.start, MAX(range.end, range.start + 1)};
+}
+
+static bool is_free(const Calendar *calendar, LiveRange range) {
+    FOR_RANGE (index, calendar->count) {
+        if (calendar->bookings[index].start < range.end && range.start < calendar->bookings[index].end)
+            return false;
+    }
+    return true;
+}
+
+static void book(Calendar *calendar, LiveRange range, uint32_t now) {
+    uint32_t kept = 0;
+    FOR_RANGE (index, calendar->count) {
+        if (calendar->bookings[index].end > now)
+            calendar->bookings[kept++] = calendar->bookings[index];
+    }
+    if (kept == BOOKINGS) {
+        LiveRange last = calendar->bookings[--kept];
+        range = (LiveRange){MIN(last.start, range.start), MAX(last.end, range.end)};
+    }
+    calendar->bookings[kept] = range;
+    calendar->count = kept + 1;
+}
+
+static bool match_channels(RegisterRequest *request, const unsigned *options, unsigned component, unsigned taken) {
+    if (component == request->count)
+        return true;
+    FOR_RANGE (channel, 4) {
+        if ((options[component] & ~taken) >> channel & 1 &&
+            match_channels(request, options, component + 1, taken | 1u << channel)) {
+            request->channels[component] = channel;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Registers past the last one in use are free. */
+static bool fits(const Allocator *allocator, RegisterRequest *request, uint32_t first) {
+    unsigned options[4];
+    uint32_t end = MIN(first + MAX(request->length, 1u), allocator->registers.count);
+    FOR_RANGE (component, request->count) {
+        LiveRange range = occupied(request->ranges[component]);
+        options[component] = request->allowed[component];
+        for (uint32_t index = first; index < end; index++) {
+            FOR_RANGE (channel, 4) {
+                if (!is_free(&allocator->registers.items[index].channels[channel], range))
+                    options[component] &= ~(1u << channel);
+            }
+            if (!options[component])
+                return false;
+        }
+    }
+    return match_channels(request, options, 0, 0);
+}
+
+static void place(Allocator *allocator, RegisterRequest *request) {
+    uint32_t used = allocator->registers.count;
+    if (!request->fixed)
+        request->index = used > SEARCH_WINDOW ? used - SEARCH_WINDOW : 0;
+    while (!fits(allocator, request, request->index)) {
+        assert(!request->fixed && request->index < used);
+        request->index++;
+    }
+    uint32_t end = request->index + MAX(request->length, 1u);
+    while (allocator->registers.count < end)
+        array_push(allocator->arena, &allocator->registers, (Register){0});
+    for (uint32_t index = request->index; index < end; index++) {
+        FOR_RANGE (component, request->count)
+            book(&allocator->registers.items[index].channels[request->channels[component]],
+                 occupied(request->ranges[component]), allocator->now);
+    }
+}
+
+static uint32_t start_of(const RegisterRequest *request) {
+    uint32_t start = request->fixed || !request->count ? 0 : UINT32_MAX;
+    FOR_RANGE (component, request->count)
+        start = MIN(start, request->ranges[component].start + 1);
+    return start;
+}
+
+uint32_t allocate_registers(Arena *scratch, RegisterRequest *requests, uint32_t count) {
+    /* A list of requests for each time, numbered from 1, in their order. */
+    uint32_t times = 0;
+    FOR_RANGE (index, count)
+        times = MAX(times, start_of(&requests[index]) + 1);
+    uint32_t *first = NEW_ARRAY(scratch, uint32_t, times), *next = NEW_UNINITIALIZED(scratch, uint32_t, count);
+    for (uint32_t index = count; index--;) {
+        uint32_t *head = &first[start_of(&requests[index])];
+        next[index] = *head;
+        *head = index + 1;
+    }
+
+    Allocator allocator = {scratch};
+    FOR_RANGE (time, times) {
+        allocator.now = time ? time - 1 : 0;
+        for (uint32_t entry = first[time]; entry; entry = next[entry - 1])
+            place(&allocator, &requests[entry - 1]);
+    }
+    return allocator.registers.count;
+}

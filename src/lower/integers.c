@@ -1,0 +1,44 @@
+/* For a machine whose registers hold only floats. Sums, products and comparisons of whole numbers are right as they
+ * are, up to 2^24; this mends the operations that are not. */
+#include "ir/rewrite.h"
+#include "lower/expand.h"
+#include "lower/passes.h"
+
+/* A reciprocal is inexact, and 6 times that of 3 may be just under 2: half a unit more keeps clear of the edge. */
+static Value quotient(const Expander *expander, Value dividend, Value divisor, Scalar scalar) {
+    dividend = build_convert(expander->builder, dividend, SCALAR_FLOAT);
+    divisor = build_convert(expander->builder, divisor, SCALAR_FLOAT);
+    Value magnitude = by_number(expander, OP_ADD, unary(expander, OP_ABS, dividend), 0.5);
+    magnitude = binary(expander, OP_DIVIDE, magnitude, unary(expander, OP_ABS, divisor));
+    magnitude = unary(expander, OP_FLOOR, magnitude);
+    Value sign = unary(expander, OP_SIGN, binary(expander, OP_MULTIPLY, dividend, divisor));
+    return build_convert(expander->builder, binary(expander, OP_MULTIPLY, magnitude, sign), scalar);
+}
+
+static Value lower_inst(const Expander *expander, Rewriter *rewriter, Value value) {
+    const Inst *inst = rewrite_visit(rewriter, value);
+    Scalar scalar = inst->type->scalar;
+    bool of_bits = (inst->op >= OP_BIT_NOT && inst->op <= OP_SHIFT_RIGHT) || inst->op == OP_BITCAST ||
+                   inst->op == OP_MULTIPLY_HIGH;
+    if (of_bits)
+        fail(expander->builder->module->job, at(expander->builder->position),
+             "the target holds integers as floats, so it cannot work on their bits");
+    if (!scalar_is_integer(scalar) || (inst->op != OP_DIVIDE && inst->op != OP_REMAINDER && inst->op != OP_CONVERT))
+        return rewrite_copy(rewriter, value);
+
+    Value a = remapped(rewriter, inst->few[0]);
+    if (inst->op == OP_CONVERT)
+        return build_convert(expander->builder,
+                             scalar_is_float(type_in(expander, a)->scalar) ? unary(expander, OP_TRUNC, a) : a, scalar);
+    Value b = remapped(rewriter, inst->few[1]), whole = quotient(expander, a, b, scalar);
+    return inst->op == OP_DIVIDE ? whole : binary(expander, OP_SUBTRACT, a, binary(expander, OP_MULTIPLY, whole, b));
+}
+
+void lower_integers(Function *function, unsigned features) {
+    Rewriter rewriter;
+    const Expander expander = {&rewriter.builder, 0, features};
+    rewrite_start(&rewriter, function);
+    FOR_EACH_INST (value, &rewriter.old)
+        rewriter.remap[value] = lower_inst(&expander, &rewriter, value);
+    rewrite_finish(&rewriter);
+}
