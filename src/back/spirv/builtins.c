@@ -95,6 +95,19 @@ static const struct {
     ROW(WORLD_TO_OBJECT, WorldToObjectKHR, RayTracingKHR),
     ROW(CULL_MASK, CullMaskKHR, RayCullMaskKHR),
     ROW(HIT_TRIANGLE_VERTEX_POSITIONS, HitTriangleVertexPositionsKHR, RayTracingPositionFetchKHR),
+    ROW(CURRENT_RAY_TIME_NV, CurrentRayTimeNV, RayTracingMotionBlurNV),
+    ROW(CLUSTER_ID_NV, ClusterIDNV, RayTracingClusterAccelerationStructureNV),
+    ROW(HIT_IS_SPHERE_NV, HitIsSphereNV, RayTracingSpheresGeometryNV),
+    ROW(HIT_IS_LSS_NV, HitIsLSSNV, RayTracingLinearSweptSpheresGeometryNV),
+    ROW(HIT_SPHERE_POSITION_NV, HitSpherePositionNV, RayTracingSpheresGeometryNV),
+    ROW(HIT_SPHERE_RADIUS_NV, HitSphereRadiusNV, RayTracingSpheresGeometryNV),
+    ROW(HIT_LSS_POSITIONS_NV, HitLSSPositionsNV, RayTracingLinearSweptSpheresGeometryNV),
+    ROW(HIT_LSS_RADII_NV, HitLSSRadiiNV, RayTracingLinearSweptSpheresGeometryNV),
+    ROW(HIT_MICRO_TRIANGLE_VERTEX_POSITIONS_NV, HitMicroTriangleVertexPositionsNV, RayTracingDisplacementMicromapNV),
+    ROW(HIT_MICRO_TRIANGLE_VERTEX_BARYCENTRICS_NV, HitMicroTriangleVertexBarycentricsNV,
+        RayTracingDisplacementMicromapNV),
+    ROW(HIT_KIND_FRONT_FACING_MICRO_TRIANGLE_NV, HitKindFrontFacingMicroTriangleNV, RayTracingDisplacementMicromapNV),
+    ROW(HIT_KIND_BACK_FACING_MICRO_TRIANGLE_NV, HitKindBackFacingMicroTriangleNV, RayTracingDisplacementMicromapNV),
 };
 
 SpvBuiltIn spirv_builtin(Writer *writer, Builtin builtin, const char *name) {

@@ -22,8 +22,11 @@ typedef enum Recipe {
     RECIPE_SATURATE,
     RECIPE_MATRIX_ACCESS,
     RECIPE_MATRIX_PRODUCT,
+    RECIPE_PROCESS,
     RECIPE_TRACE,
-    RECIPE_HINTED, /* the row's number is how many operands it has without a hint */
+    RECIPE_MOTION,
+    RECIPE_BY_LOCATION, /* the payload goes as its location */
+    RECIPE_HINTED,      /* the row's number is how many operands it has without a hint */
     RECIPE_INTERSECTION,
     /* The row's number is an instruction of an extended set. */
     RECIPE_PRINT,
@@ -74,7 +77,7 @@ static const Type *argument_type(const Draft *draft, unsigned index) {
 static void add_argument(Draft *draft, unsigned index) {
     Value value = operand(draft->inst, index);
     TypeKind kind = argument_type(draft, index)->kind;
-    bool is_handle = kind == TYPE_ACCELERATION_STRUCTURE || kind == TYPE_IMAGE;
+    bool is_handle = kind == TYPE_ACCELERATION_STRUCTURE || kind == TYPE_IMAGE || kind == TYPE_SAMPLER;
     add(draft, is_handle ? spirv_load(draft->writer, value) : spirv_value(draft->writer, value));
 }
 
@@ -244,6 +247,8 @@ static void use_ray_flags(Writer *writer) {
 static void draft_hinted(Draft *draft) {
     unsigned before_payload = draft->row.number - 1, payload = draft->inst->count - 1;
     use_ray_flags(draft->writer);
+    if (draft->inst->immediate == INTRINSIC_HIT_TRACE_MOTION_REORDER_EXECUTE)
+        spirv_capability(draft->writer, SpvCapabilityRayTracingMotionBlurNV);
     FOR_RANGE (i, before_payload)
         add_argument(draft, i);
     add_argument(draft, payload);
@@ -251,7 +256,49 @@ static void draft_hinted(Draft *draft) {
         add_argument(draft, i);
 }
 
-/* ---- The rest ---- */
+static void draft_by_location(Draft *draft) {
+    Writer *writer = draft->writer;
+    add_arguments(draft, 0);
+    const Variable *payload = place_variable(writer->function, operand(draft->inst, draft->inst->count - 1));
+    draft->words[draft->count - 1] = spirv_scalar_constant(writer, SCALAR_INT, payload->qualifiers.location);
+}
+
+/* ---- Images ---- */
+
+static void decorate_once(Writer *writer, Value place, uint32_t decoration) {
+    const Variable *variable = place_variable(writer->function, place);
+    if (!variable)
+        fail_not_implemented(writer->job, at(writer->position), "image processing on a function's parameter");
+    Id id = spirv_value(writer, variable->value);
+    const WordArray *section = &writer->sections[SECTION_DECORATIONS];
+    for (uint32_t i = 0; i < section->count; i += section->items[i] >> SpvWordCountShift)
+        if ((section->items[i] & SpvOpCodeMask) == SpvOpDecorate && section->items[i + 1] == id &&
+            section->items[i + 2] == decoration)
+            return;
+    SPIRV_DECORATE(writer, id, decoration);
+}
+
+/* The variables that hold weights or blocks must say so. */
+static void use_image_processing(const Draft *draft) {
+    Writer *writer = draft->writer;
+    Intrinsic intrinsic = draft->inst->immediate;
+    bool weighted = intrinsic == INTRINSIC_WEIGHTED_QCOM;
+    bool windowed =
+        intrinsic == INTRINSIC_BLOCK_MATCH_WINDOW_SAD_QCOM || intrinsic == INTRINSIC_BLOCK_MATCH_WINDOW_SSD_QCOM;
+    if (intrinsic == INTRINSIC_BOX_FILTER_QCOM)
+        return;
+    if (!weighted)
+        spirv_capability(writer, SpvCapabilityTextureBlockMatchQCOM);
+    for (unsigned i = weighted ? 2 : 0; i <= 2; i += 2) {
+        Value place = operand(draft->inst, i);
+        const Inst *pair = inst_of(writer->function, place);
+        bool apart = pair->op == OP_COMBINE;
+        decorate_once(writer, apart ? operand(pair, 0) : place,
+                      weighted ? SpvDecorationWeightTextureQCOM : SpvDecorationBlockMatchTextureQCOM);
+        if (windowed)
+            decorate_once(writer, apart ? operand(pair, 1) : place, SpvDecorationBlockMatchSamplerQCOM);
+    }
+}
 
 static void draft_fragment_fetch(Draft *draft) {
     Writer *writer = draft->writer;
@@ -260,6 +307,8 @@ static void draft_fragment_fetch(Draft *draft) {
         add(draft, spirv_value(writer, constant_zero(writer->module, vector_type(SCALAR_INT, 2))));
     add_arguments(draft, 1);
 }
+
+/* ---- The instruction ---- */
 
 static void draft_extended(Draft *draft, const char *extension, const char *set) {
     if (extension)
@@ -299,6 +348,9 @@ static void draft_operands(Draft *draft) {
     case RECIPE_INTERLOCK: use_interlock(writer); break;
     /* SPIR-V 1.6 took in the capability, but not this instruction. */
     case RECIPE_HELPER: spirv_extension(writer, "SPV_EXT_demote_to_helper_invocation"); break;
+    case RECIPE_PROCESS: use_image_processing(draft); break;
+    case RECIPE_BY_LOCATION: draft_by_location(draft); return;
+    case RECIPE_MOTION: spirv_capability(writer, SpvCapabilityRayTracingMotionBlurNV); break;
     case RECIPE_TRACE: use_ray_flags(writer); break;
     default: break;
     }

@@ -174,7 +174,8 @@ static inline const Type *instantiate(Module *module, Pattern pattern, Binding t
     case T_TRANSPOSED: return matrix_type(scalar, t.rows, t.columns);
     case T_COLUMN: return vector_type(scalar, t.rows);
     case T_ROW: return vector_type(scalar, t.columns);
-    default: return array_type(module, vector_type(scalar, 3), 3);
+    case SHAPE_PAIR: return array_type(module, scalar_type(scalar), 2);
+    default: return array_type(module, vector_type(scalar, 3), shape == SHAPE_TRIANGLE ? 3 : 2);
     }
 }
 

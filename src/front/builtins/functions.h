@@ -65,7 +65,7 @@ typedef struct FunctionRow {
     uint16_t scalars, shapes; /* T's domain, as sets; 0 where the row is not generic in that */
     uint8_t method, parameter_count;
     uint16_t code;
-    Pattern result, parameters[15];
+    Pattern result, parameters[MOST_BUILTIN_PARAMETERS];
 } FunctionRow;
 
 extern const FunctionRow function_rows[];
@@ -84,9 +84,7 @@ typedef enum Access {
     ACCESS_STORE,
     ACCESS_ATOMIC,
     ACCESS_SAMPLES_IDENTICAL,
-    ACCESS_FRAGMENT_MASK,
-    ACCESS_FRAGMENT,
-    ACCESS_ATTACHMENT
+    ACCESS_AS_INTRINSIC
 } Access;
 
 /* What the words in a function's name add to it. */
@@ -104,7 +102,8 @@ typedef enum Form {
 
 typedef struct TextureRow {
     uint16_t name, gate, form;
-    uint8_t access, atomic;
+    uint8_t access;
+    uint16_t code; /* an AtomicOp or an Intrinsic */
     uint32_t shapes;
 } TextureRow;
 

@@ -125,6 +125,8 @@ enum {
     T_COLUMN,
     T_ROW,
     SHAPE_TRIANGLE, /* vec3[3] */
+    SHAPE_SEGMENT,  /* vec3[2] */
+    SHAPE_PAIR,     /* float[2] */
     SHAPE_KIND      /* any type of the TypeKind that stands in place of the scalar */
 };
 
@@ -150,7 +152,9 @@ enum {
     UVEC2 = VECTOR(UINT, 2),
     UVEC3 = VECTOR(UINT, 3),
     UVEC4 = VECTOR(UINT, 4),
-    TRIANGLE = PATTERN(SCALAR_FLOAT, SHAPE_TRIANGLE)
+    TRIANGLE = PATTERN(SCALAR_FLOAT, SHAPE_TRIANGLE),
+    TWO_POINTS = PATTERN(SCALAR_FLOAT, SHAPE_SEGMENT),
+    TWO_RADII = PATTERN(SCALAR_FLOAT, SHAPE_PAIR)
 };
 
 static inline unsigned pattern_scalar(Pattern pattern) {

@@ -65,7 +65,7 @@ static Value build_image_atomic(const Call *call, const TextureRow *row, const V
                      format_keyword(format));
     Value texel = build3(call->builder, OP_TEXEL, scalar_type(call->signature->parameters[0]->scalar), image->value,
                          slots[TEXTURE_COORDINATE], slots[TEXTURE_SAMPLE]);
-    return build_atomic_call(call, row->atomic, texel, first);
+    return build_atomic_call(call, row->code, texel, first);
 }
 
 static Value build_as_intrinsic(const Call *call, Intrinsic intrinsic) {
@@ -102,9 +102,7 @@ Value build_texture_call(const Call *call, const TextureRow *row) {
     case ACCESS_ATOMIC: return build_image_atomic(call, row, slots, next);
     /* The extension allows this answer for any texel: it only ever promises that samples are equal. */
     case ACCESS_SAMPLES_IDENTICAL: return constant_bool(call->builder->module, false);
-    case ACCESS_FRAGMENT_MASK: return build_as_intrinsic(call, INTRINSIC_FRAGMENT_MASK_FETCH_AMD);
-    case ACCESS_FRAGMENT: return build_as_intrinsic(call, INTRINSIC_FRAGMENT_FETCH_AMD);
-    case ACCESS_ATTACHMENT: return build_as_intrinsic(call, INTRINSIC_COLOR_ATTACHMENT_READ);
+    case ACCESS_AS_INTRINSIC: return build_as_intrinsic(call, row->code);
     default: break;
     }
 

@@ -86,6 +86,7 @@ static const struct Names {
 };
 
 #define ACCESS_ATOMICALLY(atomic) ACCESS_ATOMIC, ATOMIC_##atomic
+#define ACCESS_INTRINSIC(id) ACCESS_AS_INTRINSIC, INTRINSIC_##id
 const TextureRow texture_rows[] = {
 #define TEXTURE(name, gate, access, form, sampler_shapes)                                                              \
     {NAME_OFFSET, gate, form, ACCESS_##access, .shapes = (sampler_shapes)},
@@ -228,7 +229,7 @@ static void add_sample_or_level(Recipe *recipe, bool has_level) {
 }
 
 static bool atomic_recipe(Recipe *recipe) {
-    AtomicOp atomic = recipe->row->atomic;
+    AtomicOp atomic = recipe->row->code;
     const Type *type = scalar_type(recipe->sampler->scalar);
     Gate gate = atomic_gate(atomic, type->scalar, true);
     unsigned data = atomic == ATOMIC_LOAD ? 0 : atomic == ATOMIC_COMPARE_EXCHANGE ? 2 : 1;
@@ -244,6 +245,44 @@ static bool atomic_recipe(Recipe *recipe) {
     FOR_RANGE (i, atomic == ATOMIC_COMPARE_EXCHANGE ? 5 : 3)
         add(recipe, USE_ATOMIC_OPERAND, INT_TYPE, ARGUMENT_CONSTANT);
     return gate != NEVER;
+}
+
+/* GL_QCOM_image_processing: a second texture holds the weights, or the block to compare with. */
+static bool processing_recipe(Recipe *recipe) {
+    Intrinsic intrinsic = recipe->row->code;
+    bool filters = intrinsic == INTRINSIC_WEIGHTED_QCOM || intrinsic == INTRINSIC_BOX_FILTER_QCOM;
+    const Type *point = vector_type(filters ? SCALAR_FLOAT : SCALAR_UINT, 2);
+    add(recipe, TEXTURE_COORDINATE, point, 0);
+    if (intrinsic == INTRINSIC_WEIGHTED_QCOM) {
+        ImageShape weights = {recipe->variant ? DIMENSION_1D : DIMENSION_2D, true};
+        add(recipe, TEXTURE_DATA, opaque_type(recipe->module, TYPE_SAMPLER, SCALAR_FLOAT, weights), 0);
+    } else {
+        if (!filters) {
+            add(recipe, TEXTURE_DATA, recipe->sampler, 0);
+            add(recipe, TEXTURE_DATA, point, 0);
+        }
+        add(recipe, TEXTURE_DATA, point, 0);
+    }
+    return recipe->sampler->scalar == SCALAR_FLOAT && recipe->variant <= (intrinsic == INTRINSIC_WEIGHTED_QCOM);
+}
+
+static bool intrinsic_recipe(Recipe *recipe) {
+    give(recipe, texel_type(recipe));
+    switch (recipe->row->code) {
+    case INTRINSIC_COLOR_ATTACHMENT_READ:
+        if (recipe->variant)
+            add(recipe, TEXTURE_SAMPLE, INT_TYPE, 0);
+        return recipe->variant <= FIRST_OPTION;
+    case INTRINSIC_FRAGMENT_MASK_FETCH_AMD:
+        add_address(recipe);
+        give_highp(recipe, UINT_TYPE);
+        return !recipe->variant;
+    case INTRINSIC_FRAGMENT_FETCH_AMD:
+        add_address(recipe);
+        add(recipe, TEXTURE_SAMPLE, UINT_TYPE, 0);
+        return !recipe->variant;
+    default: return processing_recipe(recipe);
+    }
 }
 
 /* For the accesses that have no optional parameter. */
@@ -279,15 +318,6 @@ static void plain_recipe(Recipe *recipe) {
         add_address(recipe);
         signature->return_type = BOOL_TYPE;
         break;
-    case ACCESS_FRAGMENT_MASK:
-        add_address(recipe);
-        give_highp(recipe, UINT_TYPE);
-        break;
-    case ACCESS_FRAGMENT:
-        add_address(recipe);
-        add(recipe, TEXTURE_SAMPLE, UINT_TYPE, 0);
-        give(recipe, texel_type(recipe));
-        break;
     default: give_highp(recipe, INT_TYPE);
     }
 }
@@ -302,8 +332,8 @@ static bool needs_no_sampler(Access access) {
 
 static unsigned image_rules(const TextureRow *row) {
     bool atomic = row->access == ACCESS_ATOMIC;
-    bool reads = row->access == ACCESS_LOAD || (atomic && row->atomic != ATOMIC_STORE);
-    bool writes = row->access == ACCESS_STORE || (atomic && row->atomic != ATOMIC_LOAD);
+    bool reads = row->access == ACCESS_LOAD || (atomic && row->code != ATOMIC_STORE);
+    bool writes = row->access == ACCESS_STORE || (atomic && row->code != ATOMIC_LOAD);
     return (reads ? ARGUMENT_READ : 0) | (writes ? ARGUMENT_WRITTEN : 0);
 }
 
@@ -333,11 +363,7 @@ bool texture_overload(const Language *language, Module *module, const TextureRow
     case ACCESS_SAMPLE: return sample_recipe(&recipe);
     case ACCESS_GATHER: return gather_recipe(&recipe);
     case ACCESS_ATOMIC: return atomic_recipe(&recipe);
-    case ACCESS_ATTACHMENT:
-        if (variant)
-            add(&recipe, TEXTURE_SAMPLE, INT_TYPE, 0);
-        give(&recipe, texel_type(&recipe));
-        return variant <= FIRST_OPTION;
+    case ACCESS_AS_INTRINSIC: return intrinsic_recipe(&recipe);
     default: plain_recipe(&recipe); return !variant;
     }
 }

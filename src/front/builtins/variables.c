@@ -74,7 +74,7 @@ typedef enum VariableFlag {
 typedef struct VariableRow {
     uint16_t name, gate, stages;
     uint8_t kind, storage;
-    uint16_t number; /* a Builtin, a constant's value, or a Limit */
+    int32_t number; /* a Builtin, a constant's value, or a Limit */
     uint16_t flags;
     Pattern type;
     uint16_t length;
@@ -237,7 +237,7 @@ static Value make_constant(Module *module, const VariableRow *row) {
     const Type *type = fixed_type(row->type);
     uint64_t components[4];
     FOR_RANGE (i, type->rows)
-        components[i] = row->kind == KIND_LIMIT ? (uint32_t)module->job->limits[row->number + i] : row->number;
+        components[i] = (uint32_t)(row->kind == KIND_LIMIT ? module->job->limits[row->number + i] : row->number);
     return constant_from_components(module, type, components);
 }
 
