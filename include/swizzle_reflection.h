@@ -48,6 +48,7 @@ typedef struct swz_block {
     int32_t element, descriptor_count; /* the count is 0 for an array of blocks sized at run time */
     const char *descriptor;
     const char *access;
+    int32_t opengl_binding; /* the binding point that OpenGL gives it at first */
 } swz_block;
 
 /* An input of the first stage, or an output of the last. */

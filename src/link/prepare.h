@@ -1,0 +1,71 @@
+/* The steps that fit a linked program to a target, and the tools that they share. prepare.c puts them in order. */
+#ifndef LINK_PREPARE_H
+#define LINK_PREPARE_H
+
+#include "ir/rewrite.h"
+#include "link/leaves.h"
+#include "link/linker.h"
+
+/* ---- edit.c ---- */
+
+typedef void (*Emitter)(Builder *builder, void *user);
+
+/* Adds code before all else in main. */
+void emit_at_entry(Module *module, Emitter emit, void *user);
+
+/* Adds code wherever the outputs leave the stage: before each EmitVertex(), or else before each return from main. */
+void emit_at_output(Module *module, Emitter emit, void *user);
+
+/* Adds a variable that counts as used, and has the other's position. */
+Variable *add_beside(Module *module, const Variable *other, const char *name, const Type *type, Storage storage);
+
+/* Finds or adds it. */
+Variable *need_builtin(Module *module, Storage storage, Builtin builtin, const char *name, const Type *type);
+
+/* Finds or adds a uniform that holds OpenGL's state. */
+Variable *need_state(Program *program, Module *module, const char *name, const Type *type);
+
+/* Turns an input or output into a private variable, at first zero. For a block, retype_module() must follow. */
+void make_private(Module *module, Variable *variable);
+void retype_module(Module *module);
+
+/* Makes the variable private, and gives a new one that takes its place in the interface. */
+Variable *shadow_variable(Module *module, Variable *variable);
+
+/* The interface that the stage's outputs go to. */
+Interface *interface_after(const Linker *linker, const Module *producer);
+
+/* ---- The steps ---- */
+
+/* compatibility.c: the compatibility profile's inputs and outputs become ordinary ones. */
+void replace_compatibility_builtins(Program *program);
+
+/* capture.c: gives all that is captured an output, and the qualifiers that SPIR-V needs. */
+void realize_captures(Program *program);
+
+/* conventions.c: what the same words mean differently in OpenGL and in Vulkan. */
+void adopt_vulkan_conventions(Program *program);
+void adopt_opengl_conventions(Program *program);
+
+/* locations.c and packing.c */
+void assign_locations(Program *program);
+void pack_varyings(Program *program, Interface *interface);
+
+/* bindings.c */
+void assign_vulkan_bindings(Program *program);
+void assign_opengl_bindings(Program *program);
+
+/* default_block.c, and then descriptors.c */
+void lay_out_default_block(Program *program);
+Variable *add_default_block(const Program *program, Module *module, uint32_t *members);
+const Type *without_opaque(Module *module, const Type *type);
+void move_uniforms(Program *program, Module *module);
+
+static inline bool holds_numbers(const Type *type) {
+    return type->contents & (HOLDS_BOOL | HOLDS_INTEGER | HOLDS_FLOAT | HOLDS_POINTER);
+}
+
+/* rectangles.c */
+void replace_rectangle_textures(Module *module);
+
+#endif
