@@ -1,14 +1,25 @@
 #include "api/pipeline.h"
 
 #include "ir/cfg.h"
+#include "opt/opt.h"
 
 typedef struct Target {
     void (*prepare)(Program *program); /* gives out locations and bindings, and ports; may be NULL */
     void (*compile)(Job *job, Program *program, Outputs *outputs);
 } Target;
 
+/* The port takes samplers out of structs and counters out of uniforms, so none may be passed to a function. */
+static void inline_and_prepare_for_vulkan(Program *program) {
+    if (!program->dialect.vulkan || program->job->options->relaxed_vulkan_rules) {
+        lower_subroutines(program);
+        FOR_EACH_STAGE (module, program)
+            inline_calls(module, INLINE_OPAQUE);
+    }
+    prepare_for_vulkan(program);
+}
+
 static const Target targets[] = {
-    [SWZ_TARGET_VULKAN] = {prepare_for_vulkan, NULL},
+    [SWZ_TARGET_VULKAN] = {inline_and_prepare_for_vulkan, NULL},
     [SWZ_TARGET_OPENGL] = {prepare_for_opengl, NULL},
 
     [SWZ_TARGET_GLSL] = {NULL, NULL},

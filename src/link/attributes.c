@@ -6,7 +6,7 @@ typedef struct Placer {
     Module *module;
     Storage storage;
     Limit limit;
-    Grid grids[2]; /* by index */
+    Grid grids[2];   /* by index */
     StringMap bound; /* by the host */
     Array(Variable *) waiting;
 } Placer;
@@ -50,7 +50,7 @@ static void place_bound(Placer *placer, Variable *variable, const swz_location *
 /* The compatibility profile's attributes go where hosts and ARB_vertex_program expect them, if that is free. */
 static bool place_by_convention(Placer *placer, Variable *variable) {
     Builtin builtin = variable->qualifiers.builtin;
-    int32_t location = builtin == BUILTIN_VERTEX              ? 0
+    int32_t location = builtin == BUILTIN_VERTEX             ? 0
                        : builtin < BUILTIN_MULTI_TEX_COORD_0 ? 2 + (int32_t)builtin - BUILTIN_NORMAL
                                                              : 8 + (int32_t)builtin - BUILTIN_MULTI_TEX_COORD_0;
     grid_trace(placer->grids, variable, location, 0);
@@ -70,12 +70,16 @@ static void require_output_locations(const Placer *placer, uint32_t declared) {
                      "'%s' needs a location, since the shader has several outputs", placer->waiting.items[0]->name);
 }
 
-static void place_all(Program *program, Module *module, Storage storage, const swz_location *bound, size_t bound_count) {
+static void place_all(Program *program, Module *module, Storage storage, const swz_location *bound,
+                      size_t bound_count) {
     if (!module)
         return;
     Arena *arena = module->arena;
     bool is_input = storage == STORAGE_INPUT;
-    Placer placer = {program, module, storage, is_input ? LIMIT_MAX_VERTEX_ATTRIBS : LIMIT_MAX_DRAW_BUFFERS,
+    Placer placer = {program,
+                     module,
+                     storage,
+                     is_input ? LIMIT_MAX_VERTEX_ATTRIBS : LIMIT_MAX_DRAW_BUFFERS,
                      {{arena, is_input && !program->dialect.vulkan}, {arena}}};
     FOR_RANGE (i, bound_count)
         *string_map_slot(arena, &placer.bound, bound[i].name) = (void *)&bound[i];
@@ -100,27 +104,29 @@ static void place_all(Program *program, Module *module, Storage storage, const s
     }
     require_output_locations(&placer, declared);
 
-    FOR_EACH (Variable *, variable, &placer.waiting) {
-        bool is_active = is_used(*variable) || program->dialect.vulkan;
-        if (!is_active || ((*variable)->qualifiers.builtin && place_by_convention(&placer, *variable)))
-            *variable = NULL;
+    uint32_t left = 0;
+    FOR_RANGE (i, placer.waiting.count) {
+        Variable *variable = placer.waiting.items[i];
+        bool is_active = is_used(variable) || program->dialect.vulkan;
+        if (is_active && !(variable->qualifiers.builtin && place_by_convention(&placer, variable)))
+            placer.waiting.items[left++] = variable;
     }
     /* A wide 64-bit vector costs two locations in any case, and takes both in Vulkan. */
     placer.grids->narrow = false;
-    FOR_EACH (Variable *, variable, &placer.waiting) {
-        if (!*variable)
-            continue;
-        int32_t location = grid_place(placer.grids, *variable, program->job->limits[placer.limit], NULL);
+    FOR_RANGE (i, left) {
+        Variable *variable = placer.waiting.items[i];
+        int32_t location = grid_place(placer.grids, variable, program->job->limits[placer.limit], NULL);
         if (location == UNSET) {
-            report_full(&placer, *variable, placer.limit);
+            report_full(&placer, variable, placer.limit);
             return;
         }
-        record(&placer, *variable, location, UNSET);
+        record(&placer, variable, location, UNSET);
     }
 }
 
 void place_attributes(Program *program) {
     const swz_options *options = program->job->options;
     place_all(program, program->stages[SWZ_STAGE_VERTEX], STORAGE_INPUT, options->attributes, options->attribute_count);
-    place_all(program, program->stages[SWZ_STAGE_FRAGMENT], STORAGE_OUTPUT, options->fragment_outputs, options->fragment_output_count);
+    place_all(program, program->stages[SWZ_STAGE_FRAGMENT], STORAGE_OUTPUT, options->fragment_outputs,
+              options->fragment_output_count);
 }

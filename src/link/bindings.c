@@ -73,7 +73,8 @@ static void grant_requests(Binder *binder) {
             *request->binding = UNSET;
     }
     FOR_EACH (Request, request, &binder->requests)
-        if (*request->binding == UNSET && may_choose(binder->program, request->may_choose, request->variable, "binding of its own"))
+        if (*request->binding == UNSET &&
+            may_choose(binder->program, request->may_choose, request->variable, "binding of its own"))
             take(binder, request, first_free(binder, request));
     stop_if_errors(binder->program->job);
     FOR_EACH_RESOURCE (resource, binder->program->linker)
@@ -84,7 +85,8 @@ static void grant_requests(Binder *binder) {
 
 static swz_resource class_of(const Variable *variable, const Type *element) {
     switch (element->kind) {
-    case TYPE_BLOCK: return variable->storage == STORAGE_BUFFER ? SWZ_RESOURCE_STORAGE_BLOCK : SWZ_RESOURCE_UNIFORM_BLOCK;
+    case TYPE_BLOCK:
+        return variable->storage == STORAGE_BUFFER ? SWZ_RESOURCE_STORAGE_BLOCK : SWZ_RESOURCE_UNIFORM_BLOCK;
     case TYPE_IMAGE: return SWZ_RESOURCE_IMAGE;
     case TYPE_SAMPLER_STATE: return SWZ_RESOURCE_SAMPLER;
     default: return SWZ_RESOURCE_TEXTURE;
@@ -131,7 +133,9 @@ static void request_leaf(void *user, const Leaf *leaf) {
     *binding = resource->binding == UNSET ? UNSET : resource->binding + (int32_t)requests->units;
     requests->units += leaf->length;
     add_request(requests->binder, resource, leaf->element,
-                (Request){.binding = binding, .space = stated_or(resource->declared.qualifiers.set, 0), .count = 1,
+                (Request){.binding = binding,
+                          .space = stated_or(resource->declared.qualifiers.set, 0),
+                          .count = 1,
                           .is_fixed = requests->binder->program->dialect.vulkan});
 }
 
@@ -156,7 +160,9 @@ void assign_vulkan_bindings(Program *program) {
             continue;
         if (!is_loose(resource) || !linker->has_default_block) {
             add_request(&binder, resource, without_arrays(declared->type),
-                        (Request){.binding = &resource->binding, .space = stated_or(declared->qualifiers.set, 0), .count = 1,
+                        (Request){.binding = &resource->binding,
+                                  .space = stated_or(declared->qualifiers.set, 0),
+                                  .count = 1,
                                   .is_fixed = program->dialect.vulkan});
         } else if (declared->type->contents & HOLDS_OPAQUE) {
             resource->bindings = NEW_UNINITIALIZED(job->arena, int32_t, count_opaque_leaves(declared->type));
@@ -178,12 +184,16 @@ void assign_opengl_bindings(Program *program) {
     FOR_EACH_RESOURCE (resource, program->linker) {
         const Type *element = without_arrays(resource->declared.type);
         /* An OpenGL host may choose a sampler's unit through its location. */
-        bool needs_binding = !is_loose(resource) || resource->binding != UNSET || program->dialect.vulkan || program->job->options->auto_bindings;
-        if (!is_active(program, resource) || is_atomic_counter(resource) || !needs_binding || (is_loose(resource) && !is_opaque(element)))
+        bool needs_binding = !is_loose(resource) || resource->binding != UNSET || program->dialect.vulkan ||
+                             program->job->options->auto_bindings;
+        if (!is_active(program, resource) || is_atomic_counter(resource) || !needs_binding ||
+            (is_loose(resource) && !is_opaque(element)))
             continue;
         add_request(&binder, resource, element,
-                    (Request){.binding = &resource->binding, .space = class_of(&resource->declared, element),
-                              .count = MIN(element_count(resource->declared.type), (uint32_t)program->job->limits[LIMIT_PROGRAM_RESOURCES]),
+                    (Request){.binding = &resource->binding,
+                              .space = class_of(&resource->declared, element),
+                              .count = MIN(element_count(resource->declared.type),
+                                           (uint32_t)program->job->limits[LIMIT_PROGRAM_RESOURCES]),
                               .is_fixed = !program->dialect.vulkan});
     }
     grant_requests(&binder);

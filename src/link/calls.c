@@ -40,7 +40,8 @@ COLD static _Noreturn void fail_recursion(const Search *search, const Function *
     Job *job = search->module->job;
     report_error(job, at(callee->position), "'%s' calls itself, and GLSL has no recursion", callee->name);
     for (unsigned notes = 0; search->stack[--depth].function != callee && notes < MOST_NOTES; notes++)
-        report_note(job, at(search->stack[depth].function->position), "by way of '%s'", search->stack[depth].function->name);
+        report_note(job, at(search->stack[depth].function->position), "by way of '%s'",
+                    search->stack[depth].function->name);
     job_stop(job);
 }
 

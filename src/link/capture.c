@@ -21,11 +21,13 @@ static void emit_copies(Builder *builder, void *user) {
 static Variable *add_own_output(Program *program, const Capture *capture) {
     const Feedback *feedback = &program->linker->feedback;
     Module *module = feedback->module;
-    const char *name = arena_printf(module->arena, "captured_%lu_%lu", (unsigned long)capture->buffer, (unsigned long)capture->offset);
+    const char *name =
+        arena_printf(module->arena, "captured_%lu_%lu", (unsigned long)capture->buffer, (unsigned long)capture->offset);
     Variable *output = add_beside(module, capture->variable, name, capture->type, STORAGE_OUTPUT);
     output->qualifiers.flags = QUALIFIER_FLAT;
     output->qualifiers.stream = feedback->streams[capture->buffer] ? feedback->streams[capture->buffer] : UNSET;
-    array_push(module->arena, &interface_after(program->linker, module)->connections, (Connection){output, .only_captured = true});
+    array_push(module->arena, &interface_after(program->linker, module)->connections,
+               (Connection){output, .only_captured = true});
     return output;
 }
 
@@ -36,7 +38,9 @@ static void state_member_offsets(Module *module, Variable *variable) {
     uint32_t end = (uint32_t)variable->qualifiers.xfb_offset;
     FOR_RANGE (i, block->length)
         members[i].qualifiers.xfb_offset = member_xfb_offset(variable, &block->members[i], &end);
-    set_variable_type(module, variable, with_element(module, variable->type, block_type(module, block->name, members, block->length, block->packing)));
+    set_variable_type(
+        module, variable,
+        with_element(module, variable->type, block_type(module, block->name, members, block->length, block->packing)));
     variable->qualifiers.xfb_offset = UNSET;
     retype_module(module);
 }
@@ -52,7 +56,8 @@ void realize_captures(Program *program) {
         if (!variable)
             continue;
         if (capture->type->contents & HOLDS_64_BIT && (capture->offset | feedback->strides[capture->buffer]) % 8)
-            fail(program->job, at(variable->position), "'%s' holds 64-bit numbers, so it must be captured at multiples of 8 bytes", capture->name);
+            fail(program->job, at(variable->position),
+                 "'%s' holds 64-bit numbers, so it must be captured at multiples of 8 bytes", capture->name);
         bool is_changed_later = variable->qualifiers.builtin && !program->dialect.vulkan;
         if (is_changed_later || (feedback->by_name && capture->depth)) {
             capture->variable = add_own_output(program, capture);

@@ -13,12 +13,15 @@ typedef struct Number {
     uint8_t offset;
 } Number;
 
-static const Number numbers[] = {
-    {"location", offsetof(Qualifiers, location)},     {"component", offsetof(Qualifiers, component)},
-    {"index", offsetof(Qualifiers, index)},           {"binding", offsetof(Qualifiers, binding)},
-    {"set", offsetof(Qualifiers, set)},               {"offset", offsetof(Qualifiers, offset)},
-    {"xfb_buffer", offsetof(Qualifiers, xfb_buffer)}, {"xfb_offset", offsetof(Qualifiers, xfb_offset)},
-    {"stream", offsetof(Qualifiers, stream)}};
+static const Number numbers[] = {{"location", offsetof(Qualifiers, location)},
+                                 {"component", offsetof(Qualifiers, component)},
+                                 {"index", offsetof(Qualifiers, index)},
+                                 {"binding", offsetof(Qualifiers, binding)},
+                                 {"set", offsetof(Qualifiers, set)},
+                                 {"offset", offsetof(Qualifiers, offset)},
+                                 {"xfb_buffer", offsetof(Qualifiers, xfb_buffer)},
+                                 {"xfb_offset", offsetof(Qualifiers, xfb_offset)},
+                                 {"stream", offsetof(Qualifiers, stream)}};
 
 static int32_t *number_in(const Qualifiers *qualifiers, const Number *number) {
     return (int32_t *)((char *)qualifiers + number->offset);
@@ -34,7 +37,8 @@ const char *describe_variable(Job *job, const Variable *variable) {
                        : variable->storage == STORAGE_INPUT  ? "input"
                        : variable->storage == STORAGE_OUTPUT ? "output"
                                                              : storage_keyword(variable->storage);
-    return arena_printf(job->arena, "the %s%s '%s'", kind, is_block(variable) ? " block" : "", interface_name(variable));
+    return arena_printf(job->arena, "the %s%s '%s'", kind, is_block(variable) ? " block" : "",
+                        interface_name(variable));
 }
 
 /* Each of these records a difference, and gives false. */
@@ -68,7 +72,8 @@ static bool same_flags(Comparison *comparison, uint32_t here, uint32_t there, ui
 }
 
 static bool same_precision(Comparison *comparison, const Qualifiers *here, const Qualifiers *there) {
-    return !comparison->rules.precision || here->precision == there->precision || !here->precision || !there->precision ||
+    return !comparison->rules.precision || here->precision == there->precision || !here->precision ||
+           !there->precision ||
            differ_in_word(comparison, "is", precision_keyword(here->precision), precision_keyword(there->precision));
 }
 
@@ -87,7 +92,8 @@ static bool same_member(Comparison *comparison, const Member *here, const Member
     return comparison->rules.shape_only ||
            (same_flags(comparison, ours->flags, theirs->flags, comparison->rules.member_flags) &&
             same_precision(comparison, ours, theirs) && same_format(comparison, ours, theirs) &&
-            (ours->location == theirs->location || differ_in_number(comparison, "location", ours->location, theirs->location)) &&
+            (ours->location == theirs->location ||
+             differ_in_number(comparison, "location", ours->location, theirs->location)) &&
             (stated_or(ours->component, 0) == stated_or(theirs->component, 0) ||
              differ_in_number(comparison, "component", ours->component, theirs->component)));
 }
@@ -106,18 +112,21 @@ static bool same_members(Comparison *comparison, const Type *here, const Type *t
         comparison->here = ours->position ? ours->position : whole_here;
         comparison->there = theirs->position ? theirs->position : whole_there;
         if (!comparison->rules.shape_only && !same_string(ours->name, theirs->name))
-            return differ_in_word(comparison, arena_printf(arena, "has as member %lu", (unsigned long)i + 1), ours->name, theirs->name);
+            return differ_in_word(comparison, arena_printf(arena, "has as member %lu", (unsigned long)i + 1),
+                                  ours->name, theirs->name);
         uint32_t our_offset = laid_out ? place_member(ours, here->packing, false, &our_end) : 0;
         uint32_t their_offset = laid_out ? place_member(theirs, there->packing, false, &their_end) : 0;
         if (same_member(comparison, ours, theirs) &&
             (our_offset == their_offset || differ_in_number(comparison, "offset", our_offset, their_offset)))
             continue;
-        comparison->member = comparison->member ? arena_printf(arena, "%s.%s", ours->name, comparison->member) : ours->name;
+        comparison->member =
+            comparison->member ? arena_printf(arena, "%s.%s", ours->name, comparison->member) : ours->name;
         return false;
     }
     comparison->here = whole_here;
     comparison->there = whole_there;
-    return here->length == there->length || (here->kind == TYPE_BLOCK && comparison->rules.prefix_fits) || differ_in_number(comparison, "member count", here->length, there->length);
+    return here->length == there->length || (here->kind == TYPE_BLOCK && comparison->rules.prefix_fits) ||
+           differ_in_number(comparison, "member count", here->length, there->length);
 }
 
 static bool same_kind(const Comparison *comparison, const Type *here, const Type *there) {
@@ -139,7 +148,8 @@ static bool same_type(Comparison *comparison, const Type *here, const Type *ther
            (ours->length == theirs->length || (comparison->rules.unsized_fits && !(ours->length && theirs->length))))
         ours = ours->element, theirs = theirs->element;
     if (ours->kind == TYPE_ARRAY || !same_kind(comparison, ours, theirs))
-        return differ_in_word(comparison, "is", type_name(comparison->job->arena, here), type_name(comparison->job->arena, there));
+        return differ_in_word(comparison, "is", type_name(comparison->job->arena, here),
+                              type_name(comparison->job->arena, there));
     return !is_record(ours) || same_members(comparison, ours, theirs);
 }
 
@@ -153,7 +163,8 @@ static bool same_constant(Module *our_module, Value ours, Module *their_module, 
         return our_inst->bits == their_inst->bits;
     uint32_t count = part_count(our_inst->type);
     FOR_RANGE (i, count)
-        if (!same_constant(our_module, constant_part(our_module, ours, i), their_module, constant_part(their_module, theirs, i)))
+        if (!same_constant(our_module, constant_part(our_module, ours, i), their_module,
+                           constant_part(their_module, theirs, i)))
             return false;
     return true;
 }
@@ -161,7 +172,8 @@ static bool same_constant(Module *our_module, Value ours, Module *their_module, 
 /* GLSL 4.60, 4.3: initializers must be equal constants, or there must be only one. */
 static bool same_initializer(Comparison *comparison, Declaration here, Declaration there) {
     const Variable *ours = here.variable, *theirs = there.variable;
-    if (!(ours->initializer || ours->has_dynamic_initializer) || !(theirs->initializer || theirs->has_dynamic_initializer))
+    if (!(ours->initializer || ours->has_dynamic_initializer) ||
+        !(theirs->initializer || theirs->has_dynamic_initializer))
         return true;
     if (ours->has_dynamic_initializer || theirs->has_dynamic_initializer)
         comparison->difference = "has two initializers, which are not both constant";
@@ -176,7 +188,8 @@ static bool same_numbers(Comparison *comparison, const Qualifiers *here, const Q
         if (ours != theirs && ours != UNSET && theirs != UNSET)
             return differ_in_number(comparison, numbers[i].name, ours, theirs);
     }
-    if (here->location != UNSET && there->location != UNSET && stated_or(here->component, 0) != stated_or(there->component, 0))
+    if (here->location != UNSET && there->location != UNSET &&
+        stated_or(here->component, 0) != stated_or(there->component, 0))
         return differ_in_number(comparison, "component", here->component, there->component);
     return same_format(comparison, here, there);
 }
@@ -191,8 +204,8 @@ static bool compare(Comparison *comparison, Declaration here, Declaration there,
     if (rules.instance_name && !*ours->name != !*theirs->name)
         return differ_in_word(comparison, "has the instance name", ours->name, theirs->name);
     return same_precision(comparison, &ours->qualifiers, &theirs->qualifiers) &&
-           (!rules.numbers ||
-            (same_numbers(comparison, &ours->qualifiers, &theirs->qualifiers) && same_initializer(comparison, here, there)));
+           (!rules.numbers || (same_numbers(comparison, &ours->qualifiers, &theirs->qualifiers) &&
+                               same_initializer(comparison, here, there)));
 }
 
 bool declarations_agree(Declaration here, Declaration there, MatchRules rules) {
@@ -207,8 +220,9 @@ bool check_declarations_agree(Declaration here, Declaration there, MatchRules ru
     Job *job = comparison.job;
     const char *ours = stage_description(here.module->stage), *theirs = stage_description(there.module->stage);
     report_error(job, at(comparison.here), "%s differs between %s: %s %s", describe_variable(job, here.variable),
-                 here.module->stage == there.module->stage ? arena_printf(job->arena, "two %s shaders", ours)
-                                                           : arena_printf(job->arena, "the %s and %s shaders", ours, theirs),
+                 here.module->stage == there.module->stage
+                     ? arena_printf(job->arena, "two %s shaders", ours)
+                     : arena_printf(job->arena, "the %s and %s shaders", ours, theirs),
                  comparison.member ? arena_printf(job->arena, "its member '%s'", comparison.member) : "it",
                  comparison.difference);
     report_note(job, at(comparison.there), "the other declaration, of '%s', is here", interface_name(there.variable));
@@ -224,7 +238,6 @@ void check_per_vertex_blocks_agree(Module *our_module, const Type *ours, Module 
 
 bool in_per_vertex_block(const Module *module, const Variable *variable) {
     Builtin builtin = variable->qualifiers.builtin;
-    return module->stage <= SWZ_STAGE_GEOMETRY &&
-           ((builtin >= BUILTIN_POSITION && builtin <= BUILTIN_CULL_DISTANCE) || builtin == BUILTIN_BLOCK ||
-            is_compatibility_varying(builtin));
+    return module->stage <= SWZ_STAGE_GEOMETRY && ((builtin >= BUILTIN_POSITION && builtin <= BUILTIN_CULL_DISTANCE) ||
+                                                   builtin == BUILTIN_BLOCK || is_compatibility_varying(builtin));
 }

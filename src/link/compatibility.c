@@ -16,7 +16,8 @@ static bool split_block(Module *module, Variable *variable, Split *split) {
     const Type *block = variable->type->element;
     Member *kept = NEW_UNINITIALIZED(module->arena, Member, block->length);
     uint32_t count = 0;
-    *split = (Split){variable, NEW_ARRAY(module->arena, Variable *, block->length), NEW_ARRAY(module->arena, uint32_t, block->length)};
+    *split = (Split){variable, NEW_ARRAY(module->arena, Variable *, block->length),
+                     NEW_ARRAY(module->arena, uint32_t, block->length)};
     FOR_RANGE (i, block->length) {
         const Member *member = &block->members[i];
         if (!is_compatibility_varying(member->qualifiers.builtin)) {
@@ -24,7 +25,8 @@ static bool split_block(Module *module, Variable *variable, Split *split) {
             split->indices[i] = count;
             kept[count++] = *member;
         } else if (variable->member_uses[i].flags) {
-            Variable *array = add_beside(module, variable, member->name, array_type(module, member->type, variable->type->length), variable->storage);
+            Variable *array = add_beside(module, variable, member->name,
+                                         array_type(module, member->type, variable->type->length), variable->storage);
             array->qualifiers = member->qualifiers;
             array->use = variable->member_uses[i];
             array->per_vertex = true;
@@ -34,7 +36,9 @@ static bool split_block(Module *module, Variable *variable, Split *split) {
     if (count == block->length)
         return false;
     if (count)
-        set_variable_type(module, variable, with_element(module, variable->type, block_type(module, block->name, kept, count, block->packing)));
+        set_variable_type(
+            module, variable,
+            with_element(module, variable->type, block_type(module, block->name, kept, count, block->packing)));
     variable->removed = !count;
     return true;
 }
@@ -50,7 +54,8 @@ static void redirect_members(Function *function, const Split *split) {
             rewriter.remap[value] = rewrite_copy(&rewriter, value);
         } else if (inst != vertex) {
             const Variable *array = split->arrays[inst->immediate];
-            Value element = build_index(builder, (array ? array : split->block)->value, remapped(&rewriter, vertex->few[1]));
+            Value element =
+                build_index(builder, (array ? array : split->block)->value, remapped(&rewriter, vertex->few[1]));
             rewriter.remap[value] = array ? element : build_member(builder, element, split->indices[inst->immediate]);
         }
     }
@@ -79,11 +84,13 @@ static void emit_vertex_end(Builder *builder, void *user) {
     FOR_RANGE (i, COUNT_OF(end->colors))
         if (end->colors[i]) {
             Value color = build_load(builder, end->colors[i]->value), zero = constant_float(builder->module, 0);
-            build_store(builder, end->colors[i]->value, build3(builder, OP_CLAMP, VEC4_TYPE, color, zero, constant_float(builder->module, 1)));
+            build_store(builder, end->colors[i]->value,
+                        build3(builder, OP_CLAMP, VEC4_TYPE, color, zero, constant_float(builder->module, 1)));
         }
     Value vertex = end->clip_vertex ? build_load(builder, end->clip_vertex->value) : NO_VALUE;
     FOR_RANGE (i, vertex ? end->planes->type->length : 0) {
-        Value distance = build2(builder, OP_DOT, FLOAT_TYPE, vertex, build_load(builder, build_part(builder, end->planes->value, i)));
+        Value distance = build2(builder, OP_DOT, FLOAT_TYPE, vertex,
+                                build_load(builder, build_part(builder, end->planes->value, i)));
         build_store(builder, build_part(builder, end->distances->value, i), distance);
     }
 }
@@ -157,7 +164,8 @@ static void connect(Program *program, Interface *interface) {
     Module *producer = interface->producer, *consumer = interface->consumer;
     if (consumer && consumer->stage == SWZ_STAGE_FRAGMENT) {
         split_color(program, interface, BUILTIN_COLOR, BUILTIN_FRONT_COLOR, BUILTIN_BACK_COLOR);
-        split_color(program, interface, BUILTIN_SECONDARY_COLOR, BUILTIN_FRONT_SECONDARY_COLOR, BUILTIN_BACK_SECONDARY_COLOR);
+        split_color(program, interface, BUILTIN_SECONDARY_COLOR, BUILTIN_FRONT_SECONDARY_COLOR,
+                    BUILTIN_BACK_SECONDARY_COLOR);
     }
     uint32_t from_top = 0;
     for (Builtin builtin = BUILTIN_CLIP_VERTEX; builtin <= BUILTIN_FOG_FRAG_COORD; builtin++) {
@@ -176,7 +184,8 @@ static void connect(Program *program, Interface *interface) {
         if (input)
             input->qualifiers.builtin = BUILTIN_NONE;
         if (output || input)
-            array_push(program->job->arena, &interface->connections, (Connection){output, input, .from_top = (uint8_t)MIN(from_top, UINT8_MAX)});
+            array_push(program->job->arena, &interface->connections,
+                       (Connection){output, input, .from_top = (uint8_t)MIN(from_top, UINT8_MAX)});
     }
 }
 
@@ -212,7 +221,8 @@ static void replace_fragment_outputs(Module *module) {
     Variable *outputs[2] = {make_fragment_output(module, BUILTIN_FRAG_COLOR, UNSET)};
     if (!outputs[0] || buffers < 2)
         return;
-    outputs[1] = add_beside(module, outputs[0], "gl_FragColorCopies", array_type(module, VEC4_TYPE, buffers - 1), STORAGE_OUTPUT);
+    outputs[1] = add_beside(module, outputs[0], "gl_FragColorCopies", array_type(module, VEC4_TYPE, buffers - 1),
+                            STORAGE_OUTPUT);
     outputs[1]->qualifiers = outputs[0]->qualifiers;
     outputs[1]->qualifiers.location = 1;
     emit_at_output(module, emit_broadcast, outputs);

@@ -5,7 +5,7 @@
 /* `inner` is what the source's code uses, and `outer` what the device sees. */
 typedef struct Shadowed {
     Variable *inner, *outer, *extra;
-    bool to_vulkan;
+    bool to_vulkan, remaps_depth;
 } Shadowed;
 
 static Shadowed shadow_if_used(Module *module, Storage storage, Builtin builtin) {
@@ -21,28 +21,32 @@ static void emit_position(Builder *builder, void *user) {
     if (shadowed->outer->qualifiers.flags & (QUALIFIER_INVARIANT | QUALIFIER_PRECISE))
         builder->flags = INST_PRECISE;
     Value position = build_load(builder, shadowed->inner->value);
-    if (!options->no_depth_remap) {
+    if (shadowed->remaps_depth) {
         Value z = build_extract(builder, position, 2), w = build_extract(builder, position, 3);
         if (shadowed->to_vulkan)
-            z = build_binary(builder, OP_MULTIPLY, build_binary(builder, OP_ADD, z, w), constant_float(builder->module, 0.5f));
+            z = build_binary(builder, OP_MULTIPLY, build_binary(builder, OP_ADD, z, w),
+                             constant_float(builder->module, 0.5f));
         else
             z = build_binary(builder, OP_SUBTRACT, build_binary(builder, OP_ADD, z, z), w);
         position = build_insert(builder, position, z, 2);
     }
     if (options->flip_y)
-        position = build_insert(builder, position, build_unary(builder, OP_NEGATE, build_extract(builder, position, 1)), 1);
+        position =
+            build_insert(builder, position, build_unary(builder, OP_NEGATE, build_extract(builder, position, 1)), 1);
     build_store(builder, shadowed->outer->value, position);
 }
 
-static void convert_position(const Program *program, bool to_vulkan) {
+void convert_position(const Program *program, bool to_vulkan) {
     const swz_options *options = program->job->options;
     Module *module = last_geometry_stage(program);
-    if (!module || (options->no_depth_remap && !options->flip_y))
+    bool remaps_depth = to_vulkan != program->dialect.vulkan && !options->no_depth_remap;
+    if (!module || !(remaps_depth || options->flip_y))
         return;
     if (module->stage == SWZ_STAGE_MESH)
-        fail_not_implemented(program->job, at(module->main->position), "porting the clip space of a mesh shader");
+        fail_not_implemented(program->job, at(module->main->position), "changing the clip space of a mesh shader");
     Shadowed position = shadow_if_used(module, STORAGE_OUTPUT, BUILTIN_POSITION);
     position.to_vulkan = to_vulkan;
+    position.remaps_depth = remaps_depth;
     if (position.inner)
         emit_at_output(module, emit_position, &position);
 }
@@ -51,7 +55,8 @@ static void convert_position(const Program *program, bool to_vulkan) {
 static void reverse_winding(const Program *program) {
     Module *module = program->stages[SWZ_STAGE_TESS_EVALUATION];
     if (module)
-        set_mode(&module->modes, MODE_WINDING, mode_or(&module->modes, MODE_WINDING, WINDING_CCW) == WINDING_CW ? WINDING_CCW : WINDING_CW, 0);
+        set_mode(&module->modes, MODE_WINDING,
+                 mode_or(&module->modes, MODE_WINDING, WINDING_CCW) == WINDING_CW ? WINDING_CCW : WINDING_CW, 0);
 }
 
 /* ---- Points ---- */
@@ -63,20 +68,24 @@ static void emit_point_size(Builder *builder, void *user) {
 /* Vulkan has no glPointSize(), whose default is 1. */
 static void supply_point_size(Program *program) {
     Module *module = last_geometry_stage(program);
-    if (!module || module->stage == SWZ_STAGE_MESH || is_written(find_builtin(module, STORAGE_OUTPUT, BUILTIN_POINT_SIZE)))
+    if (!module || module->stage == SWZ_STAGE_MESH ||
+        is_written(find_builtin(module, STORAGE_OUTPUT, BUILTIN_POINT_SIZE)))
         return;
     if (module->stage != SWZ_STAGE_VERTEX) {
-        if (!has_mode(&module->modes, MODE_POINT_MODE) && mode_or(&module->modes, MODE_OUTPUT_PRIMITIVE, UNSET) != PRIMITIVE_POINTS)
+        if (!has_mode(&module->modes, MODE_POINT_MODE) &&
+            mode_or(&module->modes, MODE_OUTPUT_PRIMITIVE, UNSET) != PRIMITIVE_POINTS)
             return;
         program->linker->features |= FEATURE_LATE_POINT_SIZE;
     }
-    emit_at_output(module, emit_point_size, need_builtin(module, STORAGE_OUTPUT, BUILTIN_POINT_SIZE, "gl_PointSize", FLOAT_TYPE));
+    emit_at_output(module, emit_point_size,
+                   need_builtin(module, STORAGE_OUTPUT, BUILTIN_POINT_SIZE, "gl_PointSize", FLOAT_TYPE));
 }
 
 static void emit_point_coord(Builder *builder, void *user) {
     const Shadowed *shadowed = user;
     Value coordinate = build_load(builder, shadowed->outer->value);
-    Value y = build_binary(builder, OP_SUBTRACT, constant_float(builder->module, 1), build_extract(builder, coordinate, 1));
+    Value y =
+        build_binary(builder, OP_SUBTRACT, constant_float(builder->module, 1), build_extract(builder, coordinate, 1));
     build_store(builder, shadowed->inner->value, build_insert(builder, coordinate, y, 1));
 }
 
@@ -86,19 +95,22 @@ static void emit_integer_center(Builder *builder, void *user) {
     const Shadowed *shadowed = user;
     uint64_t half = real_to_bits(SCALAR_FLOAT, 0.5);
     Value shift = constant_from_components(builder->module, shadowed->outer->type, (uint64_t[]){half, half, 0, 0});
-    build_store(builder, shadowed->inner->value, build_binary(builder, OP_SUBTRACT, build_load(builder, shadowed->outer->value), shift));
+    build_store(builder, shadowed->inner->value,
+                build_binary(builder, OP_SUBTRACT, build_load(builder, shadowed->outer->value), shift));
 }
 
 static void convert_frag_coord(Module *module) {
     Job *job = module->job;
     Modes *modes = &module->modes;
     const Variable *coordinate = find_builtin(module, STORAGE_INPUT, BUILTIN_FRAG_COORD);
-    bool from_top = mode_or(modes, MODE_ORIGIN_UPPER_LEFT, 0), integer_center = mode_or(modes, MODE_PIXEL_CENTER_INTEGER, 0);
+    bool from_top = mode_or(modes, MODE_ORIGIN_UPPER_LEFT, 0),
+         integer_center = mode_or(modes, MODE_PIXEL_CENTER_INTEGER, 0);
     if (is_used(coordinate) && from_top && !job->options->flip_y)
         fail(job, at(modes->positions[MODE_ORIGIN_UPPER_LEFT]),
              "'origin_upper_left' cannot be ported without --flip-y, since it depends on the framebuffer's height");
     if (is_used(coordinate) && !from_top && job->options->flip_y)
-        report_warning(job, at(coordinate->use.position), "with --flip-y, gl_FragCoord.y counts from the top of the picture");
+        report_warning(job, at(coordinate->use.position),
+                       "with --flip-y, gl_FragCoord.y counts from the top of the picture");
     modes->stated &= ~((uint64_t)1 << MODE_ORIGIN_UPPER_LEFT | (uint64_t)1 << MODE_PIXEL_CENTER_INTEGER);
     modes->values[MODE_ORIGIN_UPPER_LEFT] = modes->values[MODE_PIXEL_CENTER_INTEGER] = 0;
     Shadowed shadowed = integer_center ? shadow_if_used(module, STORAGE_INPUT, BUILTIN_FRAG_COORD) : (Shadowed){0};
@@ -141,7 +153,8 @@ static void rename_builtin(Variable *variable, Builtin builtin, const char *name
 static void emit_instance(Builder *builder, void *user) {
     const Shadowed *shadowed = user;
     Value instance = build_load(builder, shadowed->outer->value), base = build_load(builder, shadowed->extra->value);
-    build_store(builder, shadowed->inner->value, build_binary(builder, shadowed->to_vulkan ? OP_SUBTRACT : OP_ADD, instance, base));
+    build_store(builder, shadowed->inner->value,
+                build_binary(builder, shadowed->to_vulkan ? OP_SUBTRACT : OP_ADD, instance, base));
 }
 
 static void convert_vertex_numbers(Program *program, bool to_vulkan) {
@@ -153,9 +166,11 @@ static void convert_vertex_numbers(Program *program, bool to_vulkan) {
     Module *module = program->stages[SWZ_STAGE_VERTEX];
     if (!module)
         return;
-    rename_builtin(find_builtin(module, STORAGE_INPUT, vertex[!to_vulkan].builtin), vertex[to_vulkan].builtin, vertex[to_vulkan].name);
+    rename_builtin(find_builtin(module, STORAGE_INPUT, vertex[!to_vulkan].builtin), vertex[to_vulkan].builtin,
+                   vertex[to_vulkan].name);
     Shadowed number = shadow_if_used(module, STORAGE_INPUT, instance[!to_vulkan].builtin);
-    rename_builtin(find_builtin(module, STORAGE_INPUT, instance[!to_vulkan].builtin), instance[to_vulkan].builtin, instance[to_vulkan].name);
+    rename_builtin(find_builtin(module, STORAGE_INPUT, instance[!to_vulkan].builtin), instance[to_vulkan].builtin,
+                   instance[to_vulkan].name);
     if (!number.inner)
         return;
     number.to_vulkan = to_vulkan;

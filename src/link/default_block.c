@@ -25,14 +25,18 @@ void lay_out_default_block(Program *program) {
     FOR_EACH_RESOURCE (resource, linker) {
         if (!is_loose(resource) || !is_active(program, resource) || !holds_numbers(resource->declared.type))
             continue;
-        if (program->alone && !program->dialect.vulkan && !program->stages[SWZ_STAGE_COMPUTE] && !job->options->auto_locations)
+        if (program->alone && !program->dialect.vulkan && !program->stages[SWZ_STAGE_COMPUTE] &&
+            !job->options->auto_locations)
             fail(job, at(resource->declared.position),
                  "in Vulkan, '%s' needs an offset in a block, which other stages must share: use 'swizzle link' (with "
-                 "--separable for a lone stage)", resource->name);
+                 "--separable for a lone stage)",
+                 resource->name);
         resource->data_type = without_opaque(resource->module, resource->declared.type);
-        resource->offset = place_member(&(Member){.type = resource->data_type, .qualifiers = NO_QUALIFIERS}, PACKING_STD140, false, &end);
+        resource->offset = place_member(&(Member){.type = resource->data_type, .qualifiers = NO_QUALIFIERS},
+                                        PACKING_STD140, false, &end);
         if (end > (uint32_t)job->limits[LIMIT_MAX_UNIFORM_BLOCK_SIZE])
-            fail_limit(job, at(resource->declared.position), LIMIT_MAX_UNIFORM_BLOCK_SIZE, "the block of loose uniforms");
+            fail_limit(job, at(resource->declared.position), LIMIT_MAX_UNIFORM_BLOCK_SIZE,
+                       "the block of loose uniforms");
     }
     linker->default_size = (uint32_t)round_up(end, 16);
 }
@@ -53,7 +57,9 @@ Variable *add_default_block(const Program *program, Module *module, uint32_t *me
     }
     if (!list.count)
         return NULL;
-    Variable *block = add_beside(module, NULL, "", block_type(module, DEFAULT_BLOCK_NAME, list.items, list.count, PACKING_STD140), STORAGE_UNIFORM);
+    Variable *block =
+        add_beside(module, NULL, "", block_type(module, DEFAULT_BLOCK_NAME, list.items, list.count, PACKING_STD140),
+                   STORAGE_UNIFORM);
     block->qualifiers.set = linker->default_set;
     block->qualifiers.binding = linker->default_binding;
     return block;

@@ -44,7 +44,8 @@ static void add_leaf(void *user, const Leaf *leaf) {
     if (!is_opaque(leaf->element))
         return;
     const Variable *whole = maker->resource->variables[module->stage];
-    Variable *variable = add_beside(module, whole, arena_string(module->arena, leaf->name, strlen(leaf->name)), leaf->type, STORAGE_UNIFORM);
+    Variable *variable = add_beside(module, whole, arena_string(module->arena, leaf->name, strlen(leaf->name)),
+                                    leaf->type, STORAGE_UNIFORM);
     variable->qualifiers = leaf_qualifiers(whole, leaf);
     variable->qualifiers.location = UNSET;
     variable->qualifiers.binding = maker->resource->bindings[maker->move->leaves.count];
@@ -55,7 +56,8 @@ static Variable *add_counter_buffer(Linker *linker, Module *module, const Atomic
     Member *member = NEW_UNINITIALIZED(module->arena, Member, 1);
     *member = (Member){"counters", array_type(module, UINT_TYPE, buffer->words.count), 0, NO_QUALIFIERS};
     const char *name = arena_printf(module->arena, COUNTER_BLOCK_NAME, (long)buffer->opengl_binding);
-    Variable *variable = add_beside(module, NULL, "", block_type(module, name, member, 1, PACKING_STD430), STORAGE_BUFFER);
+    Variable *variable =
+        add_beside(module, NULL, "", block_type(module, name, member, 1, PACKING_STD430), STORAGE_BUFFER);
     variable->qualifiers.binding = buffer->binding;
     variable->use.flags |= USE_WRITTEN;
     if (module->stage <= SWZ_STAGE_FRAGMENT)
@@ -87,9 +89,12 @@ static bool plan_moves(Program *program, Mover *mover) {
         } else if (is_loose(resource)) {
             *move = (Move){TO_LEAVES, block, members[variable_index(module, variable)]};
             if (type->contents & HOLDS_OPAQUE)
-                walk_leaves(&(LeafWalk){module->job, add_leaf, &(LeafMaker){module, resource, move}}, variable->name, type);
+                walk_leaves(&(LeafWalk){module->job, add_leaf, &(LeafMaker){module, resource, move}}, variable->name,
+                            type);
         } else if (type->kind == TYPE_ARRAY && type->element->kind == TYPE_ARRAY) {
-            *move = (Move){TO_FLAT_ARRAY, add_beside(module, variable, variable->name, array_type(module, without_arrays(type), element_count(type)), variable->storage)};
+            *move = (Move){TO_FLAT_ARRAY, add_beside(module, variable, variable->name,
+                                                     array_type(module, without_arrays(type), element_count(type)),
+                                                     variable->storage)};
             move->target->qualifiers = variable->qualifiers;
         }
         variable->removed = move->kind != STAYS;
@@ -104,7 +109,8 @@ static const Move *move_of(const Mover *mover, Value old) {
     if (!is_global(old))
         return mover->paths[old].move;
     const Inst *inst = global_inst(mover->module, old);
-    bool moves = inst->op == OP_VARIABLE && inst->immediate < mover->move_count && mover->moves[inst->immediate].kind != STAYS;
+    bool moves =
+        inst->op == OP_VARIABLE && inst->immediate < mover->move_count && mover->moves[inst->immediate].kind != STAYS;
     return moves ? &mover->moves[inst->immediate] : NULL;
 }
 
@@ -114,7 +120,8 @@ static Path path_of(Mover *mover, Value old) {
     const Move *move = move_of(mover, old);
     bool has_data = move->kind == TO_LEAVES && holds_numbers(global_inst(mover->module, old)->type);
     return (Path){move, has_data ? build_member(&mover->rewriter.builder, move->target->value, move->first) : NO_VALUE,
-                  constant_int(mover->module, 0), constant_int(mover->module, move->kind == TO_COUNTERS ? (int32_t)move->first : 0)};
+                  constant_int(mover->module, 0),
+                  constant_int(mover->module, move->kind == TO_COUNTERS ? (int32_t)move->first : 0)};
 }
 
 static Value advance(Builder *builder, Value base, Value index, uint32_t step) {
@@ -156,7 +163,8 @@ static Value copy_with_place(Mover *mover, const Inst *inst, Value place) {
 }
 
 static Value use_leaf(Mover *mover, const Inst *inst, const Path *path, const Variable *leaf) {
-    Value place = leaf->type->kind == TYPE_ARRAY ? build_index(&mover->rewriter.builder, leaf->value, path->element) : leaf->value;
+    Value place = leaf->type->kind == TYPE_ARRAY ? build_index(&mover->rewriter.builder, leaf->value, path->element)
+                                                 : leaf->value;
     if (path->texel)
         place = copy_with_place(mover, inst_of(&mover->rewriter.old, path->texel), place);
     return copy_with_place(mover, inst, place);
@@ -191,13 +199,16 @@ static Value use_place(Mover *mover, const Inst *inst) {
     const Function *old = &mover->rewriter.old;
     Path path = path_of(mover, operand(inst, 0));
     if (path.move->kind == TO_COUNTERS)
-        return copy_with_place(mover, inst, build_index(builder, build_member(builder, path.move->target->value, 0), path.element));
+        return copy_with_place(mover, inst,
+                               build_index(builder, build_member(builder, path.move->target->value, 0), path.element));
     if (path.data)
         return copy_with_place(mover, inst, path.data);
     const Type *wanted = type_of(old, path.texel ? inst_of(old, path.texel)->few[0] : operand(inst, 0));
-    uint64_t leaf = is_constant(mover->module, path.leaf) ? (uint64_t)constant_integer(mover->module, path.leaf) : UINT64_MAX;
+    uint64_t leaf =
+        is_constant(mover->module, path.leaf) ? (uint64_t)constant_integer(mover->module, path.leaf) : UINT64_MAX;
     bool is_known = leaf < path.move->leaves.count && without_arrays(path.move->leaves.items[leaf]->type) == wanted;
-    return is_known ? use_leaf(mover, inst, &path, path.move->leaves.items[leaf]) : use_any_leaf(mover, inst, &path, wanted);
+    return is_known ? use_leaf(mover, inst, &path, path.move->leaves.items[leaf])
+                    : use_any_leaf(mover, inst, &path, wanted);
 }
 
 static Value move_instruction(Mover *mover, Value value) {
@@ -225,7 +236,8 @@ static Value move_instruction(Mover *mover, Value value) {
 
 static bool has_counter_barrier(const Function *function) {
     FOR_EACH_INST (value, function)
-        if (function->body.insts[value].op == OP_INTRINSIC && function->body.insts[value].immediate == INTRINSIC_MEMORY_BARRIER_ATOMIC_COUNTER)
+        if (function->body.insts[value].op == OP_INTRINSIC &&
+            function->body.insts[value].immediate == INTRINSIC_MEMORY_BARRIER_ATOMIC_COUNTER)
             return true;
     return false;
 }

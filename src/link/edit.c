@@ -68,7 +68,9 @@ void make_private(Module *module, Variable *variable) {
             members[i].qualifiers = NO_QUALIFIERS;
             members[i].qualifiers.precision = element->members[i].qualifiers.precision;
         }
-        set_variable_type(module, variable, with_element(module, variable->type, struct_type(module, element->name, members, element->length)));
+        set_variable_type(
+            module, variable,
+            with_element(module, variable->type, struct_type(module, element->name, members, element->length)));
         variable->name = *variable->name ? variable->name : element->name;
         variable->member_uses = NULL;
     }

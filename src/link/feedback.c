@@ -18,14 +18,16 @@ static int32_t stream_of(const Capture *capture) {
 
 static bool is_same_output(const Capture *first, const Capture *second) {
     return first->variable == second->variable &&
-           (!MIN(first->depth, second->depth) || !memcmp(first->path, second->path, MIN(first->depth, second->depth) * sizeof *first->path));
+           (!MIN(first->depth, second->depth) ||
+            !memcmp(first->path, second->path, MIN(first->depth, second->depth) * sizeof *first->path));
 }
 
 /* The limits keep the list short, so each capture is held against all before it. */
 static void add_capture(Job *job, Feedback *feedback, Capture capture) {
     Range range = at(capture.variable ? capture.variable->position : 0);
     if (capture.buffer >= (uint32_t)MIN(job->limits[LIMIT_MAX_TRANSFORM_FEEDBACK_BUFFERS], XFB_BUFFER_COUNT))
-        fail_limit(job, range, LIMIT_MAX_TRANSFORM_FEEDBACK_BUFFERS, arena_printf(job->arena, "the buffer of '%s'", capture.name));
+        fail_limit(job, range, LIMIT_MAX_TRANSFORM_FEEDBACK_BUFFERS,
+                   arena_printf(job->arena, "the buffer of '%s'", capture.name));
     Limit limit = feedback->by_name && job->options->xfb_separate ? LIMIT_MAX_TRANSFORM_FEEDBACK_SEPARATE_COMPONENTS
                                                                   : LIMIT_MAX_TRANSFORM_FEEDBACK_INTERLEAVED_COMPONENTS;
     if (((uint64_t)capture.offset + capture.size) / 4 > (uint64_t)job->limits[limit])
@@ -38,7 +40,8 @@ static void add_capture(Job *job, Feedback *feedback, Capture capture) {
             why = "capture the same output";
         else if (capture.buffer == other->buffer && stream_of(&capture) != stream_of(other))
             why = "are captured in one buffer from different streams";
-        else if (capture.buffer == other->buffer && capture.offset < other->offset + other->size && other->offset < capture.offset + capture.size)
+        else if (capture.buffer == other->buffer && capture.offset < other->offset + other->size &&
+                 other->offset < capture.offset + capture.size)
             why = "overlap in their capture buffer";
         if (!why)
             continue;
@@ -113,7 +116,8 @@ static Capture resolve(const Module *module, const StringMap *outputs, const cha
     const char *first = take_word(&path);
     Variable *variable = string_map_get(outputs, first);
     if (!variable)
-        fail(job, at(0), "transform feedback names '%s', but the %s shader has no output '%s'", name, stage_description(module->stage), first);
+        fail(job, at(0), "transform feedback names '%s', but the %s shader has no output '%s'", name,
+             stage_description(module->stage), first);
     path.type = variable->type;
     bool found = *variable->name || take_member(&path, first);
     while (found && *path.rest) {
@@ -123,8 +127,14 @@ static Capture resolve(const Module *module, const StringMap *outputs, const cha
     if (!found)
         fail(job, at(variable->position), "transform feedback names '%s', which is no part of '%s'", name, first);
     if (is_record(without_arrays(path.type)))
-        fail(job, at(variable->position), "transform feedback cannot capture '%s' whole: name each of its members", name);
-    return (Capture){name, variable, path.type, path.steps.items, path.steps.count, .size = 4 * MIN(component_count(path.type), UINT32_MAX / 8)};
+        fail(job, at(variable->position), "transform feedback cannot capture '%s' whole: name each of its members",
+             name);
+    return (Capture){name,
+                     variable,
+                     path.type,
+                     path.steps.items,
+                     path.steps.count,
+                     .size = 4 * MIN(component_count(path.type), UINT32_MAX / 8)};
 }
 
 static uint32_t skipped_components(const char *name) {
@@ -135,8 +145,10 @@ static uint32_t skipped_components(const char *name) {
 
 static void capture_by_name(Job *job, Feedback *feedback) {
     const swz_options *options = job->options;
-    if (options->xfb_separate && options->xfb_varying_count > (size_t)job->limits[LIMIT_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS])
-        fail_limit(job, at(0), LIMIT_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS, "the number of outputs captured separately");
+    if (options->xfb_separate &&
+        options->xfb_varying_count > (size_t)job->limits[LIMIT_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS])
+        fail_limit(job, at(0), LIMIT_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS,
+                   "the number of outputs captured separately");
     StringMap outputs = index_outputs(feedback->module);
     uint32_t buffer = 0, offset = 0;
     FOR_RANGE (i, options->xfb_varying_count) {
@@ -174,13 +186,14 @@ static void capture_leaf(void *user, const Leaf *leaf) {
     uint32_t depth = qualified->prefix_depth + leaf->depth;
     add_capture(qualified->job, qualified->feedback,
                 (Capture){arena_string(arena, leaf->name, strlen(leaf->name)), qualified->variable, leaf->type,
-                          arena_copy(arena, qualified->prefix, depth * sizeof *leaf->path), depth, qualified->buffer, leaf->offset,
-                          type_extent(leaf->type, PACKING_SCALAR, false).size});
+                          arena_copy(arena, qualified->prefix, depth * sizeof *leaf->path), depth, qualified->buffer,
+                          leaf->offset, type_extent(leaf->type, PACKING_SCALAR, false).size});
     qualified->holds_64_bit[qualified->buffer] |= (leaf->type->contents & HOLDS_64_BIT) != 0;
 }
 
 static void capture_whole(Qualified *qualified, const char *name, const Type *type, uint32_t offset) {
-    walk_leaves(&(LeafWalk){qualified->job, capture_leaf, qualified, true, PACKING_SCALAR, .offset = offset}, name, type);
+    walk_leaves(&(LeafWalk){qualified->job, capture_leaf, qualified, true, PACKING_SCALAR, .offset = offset}, name,
+                type);
 }
 
 int32_t member_xfb_offset(const Variable *block, const Member *member, uint32_t *end) {
@@ -206,7 +219,8 @@ static void capture_block(Qualified *qualified, const char *name, const Type *ty
         int32_t offset = member_xfb_offset(qualified->variable, member, &end);
         qualified->prefix_depth = depth + 1;
         if (offset != UNSET)
-            capture_whole(qualified, *name ? arena_printf(arena, "%s.%s", name, member->name) : member->name, member->type, offset);
+            capture_whole(qualified, *name ? arena_printf(arena, "%s.%s", name, member->name) : member->name,
+                          member->type, offset);
     }
     qualified->buffer += type->kind == TYPE_BLOCK;
 }
@@ -222,10 +236,12 @@ static bool has_xfb_offset(const Variable *variable) {
 static void settle_stride(Job *job, Feedback *feedback, uint32_t buffer, uint32_t alignment) {
     const Modes *modes = &feedback->module->modes;
     Mode mode = MODE_XFB_STRIDE_0 + buffer;
-    unsigned long needed = feedback->strides[buffer], stride = mode_or(modes, mode, (int32_t)round_up(needed, alignment));
+    unsigned long needed = feedback->strides[buffer],
+                  stride = mode_or(modes, mode, (int32_t)round_up(needed, alignment));
     Range range = at(modes->positions[mode]);
     if (stride < needed)
-        report_error(job, range, "this xfb_stride is %lu, but what buffer %lu captures ends at %lu", stride, (unsigned long)buffer, needed);
+        report_error(job, range, "this xfb_stride is %lu, but what buffer %lu captures ends at %lu", stride,
+                     (unsigned long)buffer, needed);
     else if (stride % alignment)
         report_error(job, range, "this xfb_stride must be a multiple of %lu", (unsigned long)alignment);
     else if (stride / 4 > (unsigned long)job->limits[LIMIT_MAX_TRANSFORM_FEEDBACK_INTERLEAVED_COMPONENTS])
@@ -240,7 +256,8 @@ static void sort_captures(Feedback *feedback) {
         Capture capture = captures[i];
         uint32_t place = i;
         for (; place && (captures[place - 1].buffer != capture.buffer ? captures[place - 1].buffer > capture.buffer
-                                                                      : captures[place - 1].offset > capture.offset); place--)
+                                                                      : captures[place - 1].offset > capture.offset);
+             place--)
             captures[place] = captures[place - 1];
         captures[place] = capture;
     }
@@ -260,7 +277,10 @@ static void capture_by_qualifiers(Job *job, Feedback *feedback) {
             capture_whole(&qualified, variable->name, variable->type, variable->qualifiers.xfb_offset);
     }
     FOR_RANGE (buffer, XFB_BUFFER_COUNT)
-        settle_stride(job, feedback, buffer, qualified.holds_64_bit[buffer] ? 8 : feedback->module->dialect.vulkan ? 1 : 4);
+        settle_stride(job, feedback, buffer,
+                      qualified.holds_64_bit[buffer]     ? 8
+                      : feedback->module->dialect.vulkan ? 1
+                                                         : 4);
     sort_captures(feedback);
 }
 

@@ -1,7 +1,10 @@
 #include "link/grid.h"
 
 /* Vulkan's limits are the device's business, so there this only bounds the grid. */
-enum { MOST_VULKAN_LOCATIONS = 4096, SHARED_FLAGS = (QUALIFIERS_INTERPOLATION & ~QUALIFIER_SMOOTH) | QUALIFIERS_AUXILIARY };
+enum {
+    MOST_VULKAN_LOCATIONS = 4096,
+    SHARED_FLAGS = (QUALIFIERS_INTERPOLATION & ~QUALIFIER_SMOOTH) | QUALIFIERS_AUXILIARY
+};
 
 bool has_location(const Variable *variable) {
     const Type *element = without_arrays(variable->type);
@@ -17,7 +20,8 @@ uint64_t location_end(const Variable *variable, bool narrow) {
     uint64_t next = start, furthest = 0;
     FOR_RANGE (i, element->length) {
         const Member *member = &element->members[i];
-        next = (member->qualifiers.location == UNSET ? next : (uint64_t)member->qualifiers.location) + location_count(member->type, narrow);
+        next = (member->qualifiers.location == UNSET ? next : (uint64_t)member->qualifiers.location) +
+               location_count(member->type, narrow);
         furthest = MAX(furthest, next);
     }
     return type == element ? furthest : MAX(furthest, end);
@@ -55,12 +59,14 @@ static void trace_type(Grid *grid, const Type *type, Cell *cell, uint32_t compon
 
 void grid_trace(Grid *grid, const Variable *variable, uint32_t location, uint32_t component) {
     grid->cells.count = 0;
-    Cell cell = {location, variable->qualifiers.flags & SHARED_FLAGS, .name = variable->name, .position = variable->position};
+    Cell cell = {location, variable->qualifiers.flags & SHARED_FLAGS, .name = variable->name,
+                 .position = variable->position};
     trace_type(grid, interface_type(variable), &cell, component);
 }
 
 void grid_trace_stated(Grid *grid, const Variable *variable) {
-    grid_trace(grid, variable, stated_or(variable->qualifiers.location, 0), stated_or(variable->qualifiers.component, 0));
+    grid_trace(grid, variable, stated_or(variable->qualifiers.location, 0),
+               stated_or(variable->qualifiers.component, 0));
 }
 
 static void claim_cell(Grid *grid, const Cell *cell, Variable *variable) {
@@ -91,7 +97,8 @@ static const char *conflict(const Cell *cell, const Cell *other) {
         return NULL;
     if (cell->components & other->components)
         return "overlaps";
-    if (scalar_is_float(cell->scalar) != scalar_is_float(other->scalar) || scalar_bits(cell->scalar) != scalar_bits(other->scalar))
+    if (scalar_is_float(cell->scalar) != scalar_is_float(other->scalar) ||
+        scalar_bits(cell->scalar) != scalar_bits(other->scalar))
         return "differs in its type of number from";
     return cell->flags != other->flags ? "differs in its interpolation from" : NULL;
 }
@@ -138,7 +145,8 @@ bool grid_claim_checked(Grid *grid, Job *job, Variable *variable) {
         const Cell *other = neighbour(grid, cell);
         const char *why = conflict(cell, other);
         if (why) {
-            report_error(job, at(cell->position), "'%s' %s '%s' in location %lu", cell->name, why, other->name, (unsigned long)cell->location);
+            report_error(job, at(cell->position), "'%s' %s '%s' in location %lu", cell->name, why, other->name,
+                         (unsigned long)cell->location);
             report_note(job, at(other->position), "'%s' is declared here", other->name);
             return false;
         }
@@ -171,7 +179,8 @@ void check_stated_locations(const Module *module) {
         uint32_t locations;
         Limit limit = location_limit(module, variable, &locations);
         if (location_end(variable, grid->narrow) > locations) {
-            report_limit(job, at(variable->position), limit, arena_printf(job->arena, "the location of '%s'", interface_name(variable)));
+            report_limit(job, at(variable->position), limit,
+                         arena_printf(job->arena, "the location of '%s'", interface_name(variable)));
         } else if (!is_input || !opengl_attributes || module->dialect.es) { /* desktop OpenGL lets attributes alias */
             grid_trace_stated(grid, variable);
             grid_claim_checked(grid, job, variable);

@@ -7,7 +7,7 @@
 /* What a variable takes of one location. */
 typedef struct Cell {
     uint32_t location;
-    uint32_t flags; /* how it is interpolated */
+    uint32_t flags;             /* how it is interpolated */
     uint8_t components, scalar; /* a mask, and what they hold */
     const char *name;
     Position position;
@@ -21,7 +21,7 @@ typedef struct Slot {
 /* Start one with {arena}. */
 typedef struct Grid {
     Arena *arena;
-    bool narrow;       /* a 64-bit vector of any width takes one location, as OpenGL's vertex inputs do */
+    bool narrow; /* a 64-bit vector of any width takes one location, as OpenGL's vertex inputs do */
     Array(Slot) slots;
     Array(Cell) cells; /* of the variable last traced */
 } Grid;

@@ -82,7 +82,8 @@ const Type *import_type(Importer *importer, const Type *type) {
     Type prototype = *type;
     prototype.element = import_type(importer, type->element);
     prototype.specialized_length = import_value(importer, type->specialized_length);
-    prototype.parameters = type->parameter_count ? import_values(importer, type->parameters, type->parameter_count) : NULL;
+    prototype.parameters =
+        type->parameter_count ? import_values(importer, type->parameters, type->parameter_count) : NULL;
     return *known = intern_type(importer->into, &prototype);
 }
 
@@ -109,9 +110,12 @@ static Value import_global(Importer *importer, uint32_t index) {
 void import_start(Importer *importer, Module *into, NamedTypes *named_types, Unit unit) {
     Arena *arena = into->arena;
     const Module *from = unit.module;
-    *importer = (Importer){into, from, named_types,
+    *importer = (Importer){into,
+                           from,
+                           named_types,
                            unit.sources ? source_add_map(arena, &into->job->sources, unit.sources) : 0,
-                           NEW_ARRAY(arena, const Type *, from->types.count), NEW_ARRAY(arena, Value, from->globals.count),
+                           NEW_ARRAY(arena, const Type *, from->types.count),
+                           NEW_ARRAY(arena, Value, from->globals.count),
                            NEW_ARRAY(arena, uint32_t, from->functions.count)};
     for (uint32_t index = 1; index < from->globals.count; index++)
         if (from->globals.insts[index].op != OP_VARIABLE)
@@ -130,8 +134,8 @@ void import_finish(Importer *importer) {
 
 Stream import_body(Importer *importer, const Stream *body) {
     Arena *arena = importer->into->arena;
-    Stream copy = {arena_copy(arena, body->insts, body->count * sizeof(Inst)), NEW_UNINITIALIZED(arena, Origin, body->count),
-                   body->count, body->count};
+    Stream copy = {arena_copy(arena, body->insts, body->count * sizeof(Inst)),
+                   NEW_UNINITIALIZED(arena, Origin, body->count), body->count, body->count};
     FOR_RANGE (value, body->count) {
         Inst *inst = &copy.insts[value];
         inst->type = import_type(importer, inst->type);

@@ -15,9 +15,9 @@ typedef struct Importer {
     const Module *from;
     NamedTypes *named_types;
     uint32_t position_shift;
-    const Type **types;  /* by the unit's ids */
-    Value *globals;      /* by the unit's; the caller maps variables */
-    uint32_t *functions; /* likewise */
+    const Type **types;               /* by the unit's ids */
+    Value *globals;                   /* by the unit's; the caller maps variables */
+    uint32_t *functions;              /* likewise */
     Array(const Type *) new_pointers; /* the unit's, whose blocks are still to copy */
 } Importer;
 

@@ -8,12 +8,12 @@ typedef enum FieldKind {
     FIELD_END,
     FIELD_INT,
     FIELD_BOOL,
-    FIELD_STRING,   /* left out where NULL */
+    FIELD_STRING, /* left out where NULL */
     FIELD_STAGES,
-    FIELD_VALUES,   /* left out where there are none */
-    FIELD_TRIPLE,   /* int32_t[3] */
-    FIELD_STRINGS,  /* a list of them */
-    FIELD_LIST      /* of objects */
+    FIELD_VALUES,  /* left out where there are none */
+    FIELD_TRIPLE,  /* int32_t[3] */
+    FIELD_STRINGS, /* a list of them */
+    FIELD_LIST     /* of objects */
 } FieldKind;
 
 typedef struct Field {
@@ -24,8 +24,10 @@ typedef struct Field {
 } Field;
 
 /* Each table defines OBJECT as its struct. */
-#define ROW(kind, field) {#field, NULL, offsetof(OBJECT, field), 0, FIELD_##kind}
-#define LIST(field, fields) {#field, fields, offsetof(OBJECT, field), sizeof *((OBJECT *)0)->field.items, FIELD_LIST}
+#define ROW(kind, field)                                                                                               \
+    { #field, NULL, offsetof(OBJECT, field), 0, FIELD_##kind }
+#define LIST(field, fields)                                                                                            \
+    { #field, fields, offsetof(OBJECT, field), sizeof *((OBJECT *)0)->field.items, FIELD_LIST }
 
 /* clang-format off */
 #define OBJECT swz_uniform
@@ -88,6 +90,12 @@ static const Field stage_fields[] = {
     ROW(INT, invocations), ROW(BOOL, point_mode), {0}};
 #undef OBJECT
 
+#define OBJECT swz_parameter
+static const Field parameter_fields[] = {
+    ROW(STAGES, stages), ROW(STRING, file), ROW(STRING, name), ROW(STRING, type), ROW(INT, column), ROW(INT, index),
+    ROW(INT, channel), ROW(INT, count), ROW(STRING, binding), ROW(VALUES, initializer), {0}};
+#undef OBJECT
+
 #define OBJECT swz_reflection
 static const Field reflection_fields[] = {
     ROW(STRING, dialect), ROW(INT, version), ROW(BOOL, es),
@@ -108,6 +116,7 @@ static const Field reflection_fields[] = {
     ROW(TRIPLE, local_size), ROW(TRIPLE, local_size_id),
     ROW(STRING, depth_layout), ROW(BOOL, uses_discard), ROW(BOOL, early_fragment_tests),
     ROW(INT, default_block), ROW(VALUES, default_block_data), ROW(STRINGS, device_features),
+    LIST(parameters, parameter_fields),
     {0}};
 #undef OBJECT
 /* clang-format on */
@@ -123,7 +132,8 @@ static void print_real(Text *text, double number, unsigned bits) {
 }
 
 static void print_value(Text *text, swz_values values, uint32_t index) {
-    uint64_t bits = values.scalar >= SWZ_DOUBLE ? ((const uint64_t *)values.data)[index] : ((const uint32_t *)values.data)[index];
+    uint64_t bits =
+        values.scalar >= SWZ_DOUBLE ? ((const uint64_t *)values.data)[index] : ((const uint32_t *)values.data)[index];
     switch (values.scalar) {
     case SWZ_BOOL: text_string(text, bits ? "true" : "false"); break;
     case SWZ_INT: text_signed(text, (int32_t)bits); break;
@@ -176,7 +186,8 @@ static void print_list(Text *text, const Field *field, const void *place) {
 static void print_fields(Text *text, const Field *fields, const char *object, const char *separator) {
     for (const Field *field = fields; field->kind != FIELD_END; field++) {
         const void *place = object + field->offset;
-        if ((field->kind == FIELD_STRING && !*(const char *const *)place) || (field->kind == FIELD_VALUES && !((const swz_values *)place)->count))
+        if ((field->kind == FIELD_STRING && !*(const char *const *)place) ||
+            (field->kind == FIELD_VALUES && !((const swz_values *)place)->count))
             continue;
         text_string(text, field == fields ? "" : separator);
         text_char(text, '"');

@@ -18,8 +18,9 @@ static void visit_leaf(Walker *walker, const Type *type, uint32_t depth, uint32_
     const LeafWalk *walk = walker->walk;
     if (++walker->leaf_count > (uint32_t)walk->job->limits[LIMIT_PROGRAM_RESOURCES])
         fail_limit(walk->job, at(0), LIMIT_PROGRAM_RESOURCES, "the number of one variable's members and elements");
-    walk->visit(walk->user, &(Leaf){text_finish(&walker->name), type, without_arrays(type),
-                                    type->kind == TYPE_ARRAY ? type->length : 1, walker->path, depth, offset, row_major});
+    walk->visit(walk->user,
+                &(Leaf){text_finish(&walker->name), type, without_arrays(type),
+                        type->kind == TYPE_ARRAY ? type->length : 1, walker->path, depth, offset, row_major});
 }
 
 static void walk_type(Walker *walker, const Type *type, uint32_t depth, uint32_t offset, bool row_major) {
@@ -99,7 +100,8 @@ static uint32_t measure(const Type *type, Measure what, TypeKind kind) {
     if (what >= MEASURE_KIND && !(type->contents & HOLDS_OPAQUE))
         return 0;
     if (type->kind == TYPE_ARRAY)
-        return saturate((uint64_t)measure(type->element, what, kind) * (what == MEASURE_OPAQUE_LEAVES && is_leaf(type) ? 1 : MAX(type->length, 1)));
+        return saturate((uint64_t)measure(type->element, what, kind) *
+                        (what == MEASURE_OPAQUE_LEAVES && is_leaf(type) ? 1 : MAX(type->length, 1)));
     if (is_record(type)) {
         uint64_t sum = 0;
         FOR_RANGE (i, type->length)

@@ -6,10 +6,10 @@
 #include "ir/ir.h"
 
 typedef struct Leaf {
-    const char *name;    /* without the "[0]" of an array; it holds only during the visit */
-    const Type *type;    /* the basic type, or the array */
-    const Type *element; /* the basic type */
-    uint32_t length;     /* 1 if it is no array */
+    const char *name;     /* without the "[0]" of an array; it holds only during the visit */
+    const Type *type;     /* the basic type, or the array */
+    const Type *element;  /* the basic type */
+    uint32_t length;      /* 1 if it is no array */
     const uint32_t *path; /* the members and indices that lead to it */
     uint32_t depth;
     /* Where the walk is `laid_out`. */

@@ -13,13 +13,16 @@ typedef enum Counted {
     COUNTED_KINDS
 } Counted;
 
-static const char counted_names[COUNTED_KINDS][24] = {"uniform components", "samplers", "images", "atomic counters",
-                                                      "atomic counter buffers", "uniform blocks", "storage blocks"};
+static const char counted_names[COUNTED_KINDS][24] = {
+    "uniform components",     "samplers",       "images",        "atomic counters",
+    "atomic counter buffers", "uniform blocks", "storage blocks"};
 
 #define STAGE_LIMITS(stage, samplers)                                                                                  \
-    {LIMIT_MAX_##stage##_UNIFORM_COMPONENTS, samplers, LIMIT_MAX_##stage##_IMAGE_UNIFORMS,                             \
-     LIMIT_MAX_##stage##_ATOMIC_COUNTERS, LIMIT_MAX_##stage##_ATOMIC_COUNTER_BUFFERS, LIMIT_MAX_STAGE_UNIFORM_BLOCKS,  \
-     LIMIT_MAX_STAGE_SHADER_STORAGE_BLOCKS}
+    {                                                                                                                  \
+        LIMIT_MAX_##stage##_UNIFORM_COMPONENTS, samplers, LIMIT_MAX_##stage##_IMAGE_UNIFORMS,                          \
+            LIMIT_MAX_##stage##_ATOMIC_COUNTERS, LIMIT_MAX_##stage##_ATOMIC_COUNTER_BUFFERS,                           \
+            LIMIT_MAX_STAGE_UNIFORM_BLOCKS, LIMIT_MAX_STAGE_SHADER_STORAGE_BLOCKS                                      \
+    }
 
 static const uint8_t stage_limits[SWZ_STAGE_COMPUTE + 1][COUNTED_KINDS] = {
     [SWZ_STAGE_VERTEX] = STAGE_LIMITS(VERTEX, LIMIT_MAX_VERTEX_TEXTURE_IMAGE_UNITS),
@@ -32,9 +35,13 @@ static const uint8_t stage_limits[SWZ_STAGE_COMPUTE + 1][COUNTED_KINDS] = {
     [SWZ_STAGE_COMPUTE] = STAGE_LIMITS(COMPUTE, LIMIT_MAX_COMPUTE_TEXTURE_IMAGE_UNITS)};
 
 /* LIMIT_COUNT stands for no limit. */
-static const uint8_t program_limits[COUNTED_KINDS] = {
-    LIMIT_COUNT, LIMIT_MAX_COMBINED_TEXTURE_IMAGE_UNITS, LIMIT_MAX_COMBINED_IMAGE_UNIFORMS, LIMIT_MAX_COMBINED_ATOMIC_COUNTERS,
-    LIMIT_MAX_COMBINED_ATOMIC_COUNTER_BUFFERS, LIMIT_MAX_COMBINED_UNIFORM_BLOCKS, LIMIT_MAX_COMBINED_SHADER_STORAGE_BLOCKS};
+static const uint8_t program_limits[COUNTED_KINDS] = {LIMIT_COUNT,
+                                                      LIMIT_MAX_COMBINED_TEXTURE_IMAGE_UNITS,
+                                                      LIMIT_MAX_COMBINED_IMAGE_UNIFORMS,
+                                                      LIMIT_MAX_COMBINED_ATOMIC_COUNTERS,
+                                                      LIMIT_MAX_COMBINED_ATOMIC_COUNTER_BUFFERS,
+                                                      LIMIT_MAX_COMBINED_UNIFORM_BLOCKS,
+                                                      LIMIT_MAX_COMBINED_SHADER_STORAGE_BLOCKS};
 
 _Static_assert(LIMIT_COUNT <= UINT8_MAX, "the tables hold limits in bytes");
 
@@ -43,12 +50,14 @@ static bool check(Job *job, const Module *module, Limit limit, uint64_t count, c
     if (limit == LIMIT_COUNT || count <= (uint64_t)job->limits[limit])
         return true;
     report_limit(job, at(position), limit,
-                 arena_printf(job->arena, "the %s%s's need of %lu %s", module ? stage_description(module->stage) : "program",
-                              module ? " shader" : "", (unsigned long)MIN(count, UINT32_MAX), what));
+                 arena_printf(job->arena, "the %s%s's need of %lu %s",
+                              module ? stage_description(module->stage) : "program", module ? " shader" : "",
+                              (unsigned long)MIN(count, UINT32_MAX), what));
     return false;
 }
 
-static void count_resource(const Resource *resource, const Variable *variable, swz_stage stage, uint64_t counts[COUNTED_KINDS]) {
+static void count_resource(const Resource *resource, const Variable *variable, swz_stage stage,
+                           uint64_t counts[COUNTED_KINDS]) {
     const Type *type = variable->type;
     if (is_loose(resource)) {
         if (!is_used(variable))
@@ -93,7 +102,8 @@ static void check_stage(const Program *program, const Module *module, uint64_t t
         totals[kind] += counts[kind];
     }
     if (fits && (stage == SWZ_STAGE_VERTEX || stage == SWZ_STAGE_FRAGMENT))
-        check(job, module, stage == SWZ_STAGE_VERTEX ? LIMIT_MAX_VERTEX_UNIFORM_VECTORS : LIMIT_MAX_FRAGMENT_UNIFORM_VECTORS,
+        check(job, module,
+              stage == SWZ_STAGE_VERTEX ? LIMIT_MAX_VERTEX_UNIFORM_VECTORS : LIMIT_MAX_FRAGMENT_UNIFORM_VECTORS,
               (counts[COUNTED_COMPONENTS] + 3) / 4, "uniform vectors", 0);
 }
 
@@ -103,7 +113,8 @@ static void check_shared_memory(const Module *module) {
         if (variable->storage == STORAGE_SHARED && is_used(variable)) {
             Extent extent = type_extent(variable->type, PACKING_STD430, false);
             size = round_up(size, extent.alignment) + extent.size;
-            if (!check(module->job, module, LIMIT_MAX_COMPUTE_SHARED_MEMORY_SIZE, size, "bytes of shared memory", variable->position))
+            if (!check(module->job, module, LIMIT_MAX_COMPUTE_SHARED_MEMORY_SIZE, size, "bytes of shared memory",
+                       variable->position))
                 return;
         }
 }
@@ -116,11 +127,12 @@ void check_resource_limits(const Program *program) {
     stop_if_errors(job);
     FOR_RANGE (kind, COUNTED_KINDS)
         check(job, NULL, program_limits[kind], totals[kind], counted_names[kind], 0);
-    check(job, NULL, LIMIT_MAX_COMBINED_SHADER_OUTPUT_RESOURCES, totals[COUNTED_IMAGES] + totals[COUNTED_STORAGE_BLOCKS],
-          "images and storage blocks", 0);
+    check(job, NULL, LIMIT_MAX_COMBINED_SHADER_OUTPUT_RESOURCES,
+          totals[COUNTED_IMAGES] + totals[COUNTED_STORAGE_BLOCKS], "images and storage blocks", 0);
     FOR_EACH_RESOURCE (resource, program->linker)
         if (!is_loose(resource) && resource->declared.storage == STORAGE_UNIFORM && is_active(program, resource))
-            check(job, NULL, LIMIT_MAX_UNIFORM_BLOCK_SIZE, type_extent(without_arrays(resource->declared.type), PACKING_STD140, false).size,
+            check(job, NULL, LIMIT_MAX_UNIFORM_BLOCK_SIZE,
+                  type_extent(without_arrays(resource->declared.type), PACKING_STD140, false).size,
                   "bytes in one uniform block", resource->declared.position);
     if (program->stages[SWZ_STAGE_COMPUTE])
         check_shared_memory(program->stages[SWZ_STAGE_COMPUTE]);
@@ -173,15 +185,18 @@ static bool is_described(const Job *job, Limit limit) {
     return false;
 }
 
-/* Drivers let programs pass these totals, and programs do, so they count only for a device that the caller describes. */
+/* Drivers let programs pass these totals, and programs do, so they count only for a device that the caller describes.
+ */
 static void check_output_total(Job *job, const Module *module, uint64_t components) {
     bool is_geometry = module->stage == SWZ_STAGE_GEOMETRY;
     Mode mode = is_geometry ? MODE_MAX_VERTICES : MODE_PATCH_VERTICES;
-    Limit limit = is_geometry ? LIMIT_MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS : LIMIT_MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS;
+    Limit limit =
+        is_geometry ? LIMIT_MAX_GEOMETRY_TOTAL_OUTPUT_COMPONENTS : LIMIT_MAX_TESS_CONTROL_TOTAL_OUTPUT_COMPONENTS;
     if (!has_mode(&module->modes, mode) || !is_described(job, limit))
         return;
     components += is_written(find_builtin(module, STORAGE_OUTPUT, BUILTIN_POSITION)) ? 4 : 0;
-    check(job, module, limit, components * module->modes.values[mode], "output components in all", module->modes.positions[mode]);
+    check(job, module, limit, components * module->modes.values[mode], "output components in all",
+          module->modes.positions[mode]);
 }
 
 void check_varying_limits(const Program *program, const Interface *interface) {
@@ -202,12 +217,14 @@ void check_varying_limits(const Program *program, const Interface *interface) {
         }
         grid_trace_stated(&grid, variable);
         FOR_EACH (Cell, cell, &grid.cells)
-            components[is_patch] += cell->location < grid.slots.count && grid.slots.items[cell->location].latest.components ? 0 : 4;
+            components[is_patch] +=
+                cell->location < grid.slots.count && grid.slots.items[cell->location].latest.components ? 0 : 4;
         grid_claim(&grid, variable);
     }
     if (interface->consumer)
         FOR_EACH_VARIABLE (variable, interface->consumer)
-            if (variable->storage == STORAGE_INPUT && is_compatibility_varying(variable->qualifiers.builtin) && is_used(variable))
+            if (variable->storage == STORAGE_INPUT && is_compatibility_varying(variable->qualifiers.builtin) &&
+                is_used(variable))
                 components[0] += component_count(variable->type);
 
     uint32_t allowed;

@@ -21,10 +21,11 @@ bool may_choose(const Program *program, bool allowed, const Variable *variable, 
     /* No other stage shares anything with an OpenGL compute shader. */
     if (allowed || !program->alone || (program->stages[SWZ_STAGE_COMPUTE] && !program->dialect.vulkan))
         return true;
-    report_error(program->job, at(variable->position),
-                 "'%s' has no %s, which other stages must share: state one, or use 'swizzle link' (with --separable for "
-                 "a lone stage)",
-                 interface_name(variable), what);
+    report_error(
+        program->job, at(variable->position),
+        "'%s' has no %s, which other stages must share: state one, or use 'swizzle link' (with --separable for "
+        "a lone stage)",
+        interface_name(variable), what);
     return false;
 }
 
@@ -93,7 +94,8 @@ static void require_position(const Program *program) {
     const Module *vertex = program->stages[SWZ_STAGE_VERTEX];
     if (vertex && !program->dialect.es && program->dialect.version < 140 &&
         !is_written(find_builtin(vertex, STORAGE_OUTPUT, BUILTIN_POSITION)))
-        report_error(program->job, at(vertex->main->position), "before GLSL 1.40, a vertex shader must write 'gl_Position'");
+        report_error(program->job, at(vertex->main->position),
+                     "before GLSL 1.40, a vertex shader must write 'gl_Position'");
 }
 
 static Module *use_in_place(Module *module) {
@@ -159,8 +161,8 @@ Program *link_program(Job *job, const Unit *units, uint32_t count) {
             if (units[i].module->stage == stage)
                 group[members++] = units[i];
         if (members)
-            program->stages[stage] = members == 1 && !group->sources ? use_in_place(group->module)
-                                                                     : merge_units(job, stage, group, members);
+            program->stages[stage] =
+                members == 1 && !group->sources ? use_in_place(group->module) : merge_units(job, stage, group, members);
     }
     check_stage_set(program);
     require_position(program);

@@ -60,9 +60,10 @@ Program *link_alone(Job *job, Module *module);
 /* For the vec4 and R600 targets. The compatibility profile's built-ins stay, and its attributes have locations. */
 void prepare_for_machine(Program *program);
 
-/* Ports an OpenGL program, once lower_subroutines() has run and functions with opaque parameters are inlined: no loose uniforms, opaque members, rectangle samplers, atomic counters, gl_VertexID,
- * gl_InstanceID or compatibility built-ins remain, and each resource has a set and a binding. A Vulkan program gets
- * only what the options ask for. Bools in blocks, and `shared` and `packed` blocks, are left to the back end. */
+/* Ports an OpenGL program, once lower_subroutines() has run and functions with opaque parameters are inlined: no loose
+ * uniforms, opaque members, rectangle samplers, atomic counters, gl_VertexID, gl_InstanceID or compatibility built-ins
+ * remain, and each resource has a set and a binding. A Vulkan program gets only what the options ask for. Bools in
+ * blocks, and `shared` and `packed` blocks, are left to the back end. */
 void prepare_for_vulkan(Program *program);
 
 /* For ARB_gl_spirv. Compatibility built-ins and state become ordinary variables; loose uniforms have locations and keep

@@ -32,9 +32,9 @@ typedef struct AtomicBuffer {
 /* An output and the input that it feeds. Either may be missing. */
 typedef struct Connection {
     Variable *output, *input;
-    bool irregular; /* in Vulkan: the output feeds inputs of another shape */
+    bool irregular;     /* in Vulkan: the output feeds inputs of another shape */
     bool only_captured; /* the output was added for transform feedback */
-    uint8_t from_top; /* of a compatibility varying: its place, counted back from the last location */
+    uint8_t from_top;   /* of a compatibility varying: its place, counted back from the last location */
 } Connection;
 
 /* What lies between two stages. A side is NULL where the program does not have it. */
@@ -96,10 +96,10 @@ typedef struct Linker {
     Array(SubroutineUniform) subroutine_uniforms;
     uint32_t next_uniform_location; /* above all that are taken */
 
-    bool has_sets; /* bindings are Vulkan's */
+    bool has_sets;          /* bindings are Vulkan's */
     bool has_default_block; /* or would have, if there were loose uniforms */
-    uint32_t features;    /* a set of Feature */
-    uint32_t default_size; /* of the block of loose uniforms; 0 if there is none */
+    uint32_t features;      /* a set of Feature */
+    uint32_t default_size;  /* of the block of loose uniforms; 0 if there is none */
     int32_t default_set, default_binding;
 } Linker;
 
@@ -108,19 +108,19 @@ typedef struct Linker {
 #define COUNTER_BLOCK_NAME "gl_AtomicCounterBlock_%ld"
 
 #define FOR_EACH_VARIABLE(variable, module)                                                                            \
-    for (Variable *variable, **variable##_slot = (module)->variables.items,                                            \
-                             **variable##_end = variable##_slot ? variable##_slot + (module)->variables.count : NULL;  \
+    for (Variable * variable, **variable##_slot = (module)->variables.items,                                           \
+                              **variable##_end = variable##_slot ? variable##_slot + (module)->variables.count : NULL; \
          variable##_slot != variable##_end; variable##_slot++)                                                         \
         if (!(variable = *variable##_slot)->removed)
 
 #define FOR_EACH_FUNCTION(function, module)                                                                            \
-    for (Function *function, **function##_slot = (module)->functions.items,                                            \
-                             **function##_end = function##_slot ? function##_slot + (module)->functions.count : NULL;  \
+    for (Function * function, **function##_slot = (module)->functions.items,                                           \
+                              **function##_end = function##_slot ? function##_slot + (module)->functions.count : NULL; \
          function##_slot != function##_end && (function = *function##_slot); function##_slot++)
 
 #define FOR_EACH_RESOURCE(resource, linker)                                                                            \
-    for (Resource *resource, **resource##_slot = (linker)->resources.items,                                            \
-                             **resource##_end = resource##_slot ? resource##_slot + (linker)->resources.count : NULL;  \
+    for (Resource * resource, **resource##_slot = (linker)->resources.items,                                           \
+                              **resource##_end = resource##_slot ? resource##_slot + (linker)->resources.count : NULL; \
          resource##_slot != resource##_end && (resource = *resource##_slot); resource##_slot++)
 
 static inline bool is_block(const Variable *variable) {

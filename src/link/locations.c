@@ -6,7 +6,8 @@ enum { MOST_VULKAN_LOCATIONS_CHOSEN = 1024 };
 
 static void write_attribute_locations(const Program *program) {
     FOR_EACH (Attribute, attribute, &program->linker->attributes) {
-        if (program->dialect.vulkan && !may_choose(program, program->job->options->auto_locations, attribute->variable, "location"))
+        if (program->dialect.vulkan &&
+            !may_choose(program, program->job->options->auto_locations, attribute->variable, "location"))
             continue;
         attribute->variable->qualifiers.location = attribute->location;
         if (attribute->variable->qualifiers.index == UNSET)
@@ -46,7 +47,8 @@ static void drop_dead_connections(const Program *program, Interface *interface) 
 
 /* The side whose qualifiers count: one that states a location, or else the input, which decides the interpolation. */
 static Variable *leading_side(const Connection *connection) {
-    return connection->output && (!connection->input || has_location(connection->output)) ? connection->output : connection->input;
+    return connection->output && (!connection->input || has_location(connection->output)) ? connection->output
+                                                                                          : connection->input;
 }
 
 static void set_location(Variable *variable, int32_t location, int32_t component) {
@@ -100,7 +102,8 @@ static const Variable *try_to_place(const Program *program, Interface *interface
         set_location(connection->input, places[i].location, places[i].component);
         /* Outputs that share a location must be interpolated alike. */
         if (share && connection->output && connection->input) {
-            uint32_t mask = QUALIFIERS_INTERPOLATION | QUALIFIERS_AUXILIARY, *flags = &connection->output->qualifiers.flags;
+            uint32_t mask = QUALIFIERS_INTERPOLATION | QUALIFIERS_AUXILIARY,
+                     *flags = &connection->output->qualifiers.flags;
             *flags = (*flags & ~mask) | (connection->input->qualifiers.flags & mask & ~(uint32_t)QUALIFIER_PER_VERTEX);
         }
     }
@@ -114,7 +117,9 @@ static void sort_by_name(Interface *interface) {
         Connection connection = connections[i];
         const char *name = interface_name(leading_side(&connection));
         uint32_t place = i;
-        for (; place && !connection.only_captured && strcmp(interface_name(leading_side(&connections[place - 1])), name) > 0; place--)
+        for (; place && !connection.only_captured &&
+               strcmp(interface_name(leading_side(&connections[place - 1])), name) > 0;
+             place--)
             connections[place] = connections[place - 1];
         connections[place] = connection;
     }
@@ -131,14 +136,15 @@ static void place_varyings(Program *program, Interface *interface) {
     uint32_t locations = varying_location_limit(program, interface, &limit);
     if (program->dialect.vulkan)
         locations = MOST_VULKAN_LOCATIONS_CHOSEN;
-    else if (!interface->producer || !interface->consumer)
+    else if ((!interface->producer || !interface->consumer) && !job->options->auto_locations)
         sort_by_name(interface);
     const Variable *left_over = try_to_place(program, interface, locations, false);
     if (left_over && try_to_place(program, interface, locations, true)) {
         pack_varyings(program, interface);
         left_over = try_to_place(program, interface, locations, true);
         if (left_over)
-            fail_limit(job, at(left_over->position), limit, arena_printf(job->arena, "the location of '%s'", interface_name(left_over)));
+            fail_limit(job, at(left_over->position), limit,
+                       arena_printf(job->arena, "the location of '%s'", interface_name(left_over)));
     }
 }
 

@@ -49,14 +49,16 @@ static void check_redeclarations(const Module *module, const Importer *importer)
         Position position = import_position(importer, variable->use.position);
         if (is_used(variable) && in_per_vertex_block(unit, variable) && module->per_vertex_blocks[is_output] &&
             !unit->per_vertex_blocks[is_output]) {
-            report_error(module->job, at(position), "this shader uses '%s' without declaring gl_PerVertex again", variable->name);
-            report_note(module->job, at(module->per_vertex_blocks[is_output]->members->position), "another %s shader does, here",
-                        stage_description(module->stage));
+            report_error(module->job, at(position), "this shader uses '%s' without declaring gl_PerVertex again",
+                         variable->name);
+            report_note(module->job, at(module->per_vertex_blocks[is_output]->members->position),
+                        "another %s shader does, here", stage_description(module->stage));
         }
         FOR_RANGE (i, COUNT_OF(rules))
             if (builtin == rules[i].builtin && variable->use.flags & rules[i].use &&
                 has_mode(&module->modes, rules[i].mode) && !has_mode(&unit->modes, rules[i].mode)) {
-                report_error(module->job, at(position), "this shader uses '%s' without declaring its layout", variable->name);
+                report_error(module->job, at(position), "this shader uses '%s' without declaring its layout",
+                             variable->name);
                 report_note(module->job, at(module->modes.positions[rules[i].mode]), "another %s shader does, here",
                             stage_description(module->stage));
             }
@@ -116,7 +118,8 @@ static Variable import_variable(Importer *importer, const Variable *variable) {
 static void check_index_fits(Module *module, const char *name, const Type *type, Use use, Position declared_at) {
     if (type->kind != TYPE_ARRAY || !type->length || use.least_length <= type->length)
         return;
-    report_error(module->job, at(use.position), "'%s' is indexed up to %lu, but another %s shader gives it %lu elements", name,
+    report_error(module->job, at(use.position),
+                 "'%s' is indexed up to %lu, but another %s shader gives it %lu elements", name,
                  (unsigned long)use.least_length - 1, stage_description(module->stage), (unsigned long)type->length);
     report_note(module->job, at(declared_at), "that declaration is here");
 }
@@ -126,7 +129,8 @@ static const Type *with_both_sizes(Module *module, const Type *ours, const Type 
     if (ours == theirs || !(ours->contents & HOLDS_UNSIZED_ARRAY))
         return ours;
     if (ours->kind == TYPE_ARRAY)
-        return array_type(module, with_both_sizes(module, ours->element, theirs->element), MAX(ours->length, theirs->length));
+        return array_type(module, with_both_sizes(module, ours->element, theirs->element),
+                          MAX(ours->length, theirs->length));
     if (ours->kind != TYPE_BLOCK)
         return ours;
     Member *members = arena_copy(module->arena, ours->members, ours->length * sizeof *members);
@@ -138,7 +142,8 @@ static const Type *with_both_sizes(Module *module, const Type *ours, const Type 
 static void merge_into(Module *module, Variable *known, const Variable *variable) {
     if (known->storage != variable->storage) {
         report_error(module->job, at(variable->position), "%s has the name of %s in another %s shader",
-                     describe_variable(module->job, variable), describe_variable(module->job, known), stage_description(module->stage));
+                     describe_variable(module->job, variable), describe_variable(module->job, known),
+                     stage_description(module->stage));
         report_note(module->job, at(known->position), "the other declaration is here");
         return;
     }
@@ -146,7 +151,11 @@ static void merge_into(Module *module, Variable *known, const Variable *variable
     uint32_t flags = both_declared ? ~(uint32_t)(QUALIFIER_PRECISE | QUALIFIER_SMOOTH) : 0;
     if (has_mode(&module->modes, MODE_INVARIANT_ALL) || known->qualifiers.builtin)
         flags &= ~(uint32_t)QUALIFIER_INVARIANT;
-    MatchRules rules = {.flags = flags, .member_flags = flags, .struct_names = true, .instance_name = true, .numbers = true,
+    MatchRules rules = {.flags = flags,
+                        .member_flags = flags,
+                        .struct_names = true,
+                        .instance_name = true,
+                        .numbers = true,
                         .unsized_fits = true};
     if (known->qualifiers.builtin == BUILTIN_BLOCK && !is_used(known) != !is_used(variable) && !both_declared)
         return;
@@ -154,8 +163,9 @@ static void merge_into(Module *module, Variable *known, const Variable *variable
         return;
     if (is_block(known) && known->storage != STORAGE_UNIFORM && known->storage != STORAGE_BUFFER &&
         !same_string(known->name, variable->name)) {
-        report_error(module->job, at(variable->position), "%s has the instance name '%s' here, but '%s' in another %s shader",
-                     describe_variable(module->job, known), variable->name, known->name, stage_description(module->stage));
+        report_error(
+            module->job, at(variable->position), "%s has the instance name '%s' here, but '%s' in another %s shader",
+            describe_variable(module->job, known), variable->name, known->name, stage_description(module->stage));
         report_note(module->job, at(known->position), "the other declaration is here");
     }
 
@@ -164,8 +174,10 @@ static void merge_into(Module *module, Variable *known, const Variable *variable
     merge_use(&known->use, variable->use);
     const Type *ours = without_arrays(known->type), *theirs = without_arrays(variable->type);
     FOR_RANGE (i, is_block(known) ? ours->length : 0) {
-        check_index_fits(module, ours->members[i].name, ours->members[i].type, variable->member_uses[i], ours->members[i].position);
-        check_index_fits(module, ours->members[i].name, theirs->members[i].type, known->member_uses[i], theirs->members[i].position);
+        check_index_fits(module, ours->members[i].name, ours->members[i].type, variable->member_uses[i],
+                         ours->members[i].position);
+        check_index_fits(module, ours->members[i].name, theirs->members[i].type, known->member_uses[i],
+                         theirs->members[i].position);
         merge_use(&known->member_uses[i], variable->member_uses[i]);
     }
     set_variable_type(module, known, with_both_sizes(module, known->type, variable->type));
@@ -189,13 +201,16 @@ static void merge_variable(Merger *merger, Importer *importer, const Variable *o
     Module *module = merger->module;
     Variable variable = import_variable(importer, original);
     /* A constant table may come from a function's scope, so its name is not global. */
-    bool is_table = variable.storage == STORAGE_PRIVATE && variable.qualifiers.flags & QUALIFIER_READONLY && !variable.removed;
+    bool is_table =
+        variable.storage == STORAGE_PRIVATE && variable.qualifiers.flags & QUALIFIER_READONLY && !variable.removed;
     void *none = NULL;
-    void **known = is_table ? &none : string_map_slot(module->arena, &merger->globals, global_key(module->arena, &variable));
+    void **known =
+        is_table ? &none : string_map_slot(module->arena, &merger->globals, global_key(module->arena, &variable));
     if (*known) {
         merge_into(module, *known, &variable);
     } else {
-        Variable *added = *known = add_variable(module, variable.name, variable.type, variable.storage, variable.position);
+        Variable *added = *known =
+            add_variable(module, variable.name, variable.type, variable.storage, variable.position);
         variable.value = added->value;
         *added = variable;
     }
@@ -250,7 +265,8 @@ static uint32_t merge_function(Merger *merger, Importer *importer, const Functio
     Function *known = *slot;
     const char *conflict = known ? header_conflict(importer, known, function) : NULL;
     if (conflict) {
-        report_error(module->job, at(import_position(importer, function->position)), "the function '%s' %s", known->name, conflict);
+        report_error(module->job, at(import_position(importer, function->position)), "the function '%s' %s",
+                     known->name, conflict);
         report_note(module->job, at(known->position), "the other declaration is here");
         return known->index;
     }
@@ -296,7 +312,8 @@ static void copy_reached_functions(Merger *merger, Importer *importers, uint32_t
     }
     for (uint32_t i = count; i-- > 0;)
         if (importers[i].from->initializer)
-            prepend_to_main(module, &(Function){module, import_body(&importers[i], &importers[i].from->initializer->body)});
+            prepend_to_main(module,
+                            &(Function){module, import_body(&importers[i], &importers[i].from->initializer->body)});
     renumber_calls(module, new_indices);
 }
 

@@ -103,28 +103,35 @@ static const bool *find_interpolants(Module *module) {
     FOR_EACH_FUNCTION (function, module)
         FOR_EACH_INST (value, function) {
             const Inst *inst = &function->body.insts[value];
-            if (inst->op >= OP_INTERPOLATE_AT_CENTROID && inst->op <= OP_INTERPOLATE_AT_OFFSET && place_variable(function, inst->few[0]))
+            if (inst->op >= OP_INTERPOLATE_AT_CENTROID && inst->op <= OP_INTERPOLATE_AT_OFFSET &&
+                place_variable(function, inst->few[0]))
                 found[variable_index(module, place_variable(function, inst->few[0]))] = true;
         }
     return found;
 }
 
-static bool can_pack(const Program *program, const Interface *interface, const Connection *connection, const bool *interpolants) {
+static bool can_pack(const Program *program, const Interface *interface, const Connection *connection,
+                     const bool *interpolants) {
     const Variable *output = connection->output, *input = connection->input, *either = input ? input : output;
     if (either->type->contents & (HOLDS_8_BIT | HOLDS_16_BIT | HOLDS_OPAQUE | HOLDS_POINTER) || connection->from_top ||
         either->qualifiers.flags & (QUALIFIER_PATCH | QUALIFIER_PER_VERTEX | QUALIFIER_EXPLICIT_INTERPOLATION))
         return false;
-    if (interface->producer && (!output || has_location(output) || is_captured(program->linker, output) || output->qualifiers.stream > 0))
+    if (interface->producer &&
+        (!output || has_location(output) || is_captured(program->linker, output) || output->qualifiers.stream > 0))
         return false;
-    return !interface->consumer || (input && !has_location(input) && !interpolants[variable_index(interface->consumer, input)]);
+    return !interface->consumer ||
+           (input && !has_location(input) && !interpolants[variable_index(interface->consumer, input)]);
 }
 
-static Variable *add_carrier(Module *module, const Carrier *carrier, uint32_t number, Storage storage, uint32_t vertex_count) {
+static Variable *add_carrier(Module *module, const Carrier *carrier, uint32_t number, Storage storage,
+                             uint32_t vertex_count) {
     if (!module)
         return NULL;
-    const Type *type = array_type(module, vector_type(carrier->is_float ? SCALAR_FLOAT : SCALAR_UINT, 4), (carrier->next + 3) / 4);
-    Variable *variable = add_beside(module, NULL, arena_printf(module->arena, "packed_varyings_%lu", (unsigned long)number),
-                                    vertex_count ? array_type(module, type, vertex_count) : type, storage);
+    const Type *type =
+        array_type(module, vector_type(carrier->is_float ? SCALAR_FLOAT : SCALAR_UINT, 4), (carrier->next + 3) / 4);
+    Variable *variable =
+        add_beside(module, NULL, arena_printf(module->arena, "packed_varyings_%lu", (unsigned long)number),
+                   vertex_count ? array_type(module, type, vertex_count) : type, storage);
     variable->per_vertex = vertex_count;
     variable->qualifiers.flags = carrier->flags;
     return variable;

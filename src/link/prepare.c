@@ -13,8 +13,10 @@ static void remove_inactive_variables(const Program *program) {
             bool is_loose_uniform = variable->storage == STORAGE_UNIFORM && !is_block(variable);
             bool is_packed = is_block(variable) && without_arrays(variable->type)->packing == PACKING_PACKED &&
                              (variable->storage == STORAGE_UNIFORM || variable->storage == STORAGE_BUFFER);
-            bool is_unplaced_color = module->stage == SWZ_STAGE_FRAGMENT && variable->storage == STORAGE_OUTPUT && !builtin && !has_location(variable);
-            variable->removed = !is_used(variable) && (is_attribute || is_loose_uniform || is_packed || is_unplaced_color);
+            bool is_unplaced_color = module->stage == SWZ_STAGE_FRAGMENT && variable->storage == STORAGE_OUTPUT &&
+                                     !builtin && !has_location(variable);
+            variable->removed =
+                !is_used(variable) && (is_attribute || is_loose_uniform || is_packed || is_unplaced_color);
         }
 }
 
@@ -38,7 +40,8 @@ static void write_uniform_qualifiers(const Program *program) {
             variable->qualifiers.binding = resource->binding;
             variable->qualifiers.set = UNSET;
             if (resource->declared.initializer && !variable->initializer)
-                variable->initializer = copy_constant(module, variable->type, resource->module, resource->declared.initializer);
+                variable->initializer =
+                    copy_constant(module, variable->type, resource->module, resource->declared.initializer);
         }
 }
 
@@ -58,7 +61,8 @@ static bool makes_handles(const Module *module, Position *position) {
     FOR_EACH_VARIABLE (variable, module) {
         *position = variable->position;
         if (variable->type->contents & HOLDS_OPAQUE && is_used(variable) &&
-            (variable->storage != STORAGE_UNIFORM || is_block(variable) || variable->qualifiers.flags & QUALIFIER_BINDLESS))
+            (variable->storage != STORAGE_UNIFORM || is_block(variable) ||
+             variable->qualifiers.flags & QUALIFIER_BINDLESS))
             return true;
     }
     FOR_EACH_FUNCTION (function, module)
@@ -81,7 +85,8 @@ static void refuse_opengl_only_features(const Program *program, const char *api)
             refuse(program, module->modes.positions[MODE_LOCAL_SIZE_VARIABLE], "'local_size_variable'", api);
         FOR_EACH_VARIABLE (variable, module)
             if (variable->qualifiers.flags & QUALIFIER_FETCHED && variable->use.flags & USE_READ)
-                refuse(program, variable->use.position, arena_printf(module->arena, "framebuffer fetch, which reading '%s' is", variable->name), api);
+                refuse(program, variable->use.position,
+                       arena_printf(module->arena, "framebuffer fetch, which reading '%s' is", variable->name), api);
     }
     stop_if_errors(program->job);
 }
@@ -92,9 +97,11 @@ static void refuse_vulkan_only_features(const Program *program) {
             refuse(program, module->main->position, "ray tracing stages", "OpenGL");
         FOR_EACH_VARIABLE (variable, module) {
             const Type *element = without_arrays(variable->type);
-            if (element->kind == TYPE_TEXTURE || element->kind == TYPE_SAMPLER_STATE || element->kind == TYPE_ACCELERATION_STRUCTURE ||
+            if (element->kind == TYPE_TEXTURE || element->kind == TYPE_SAMPLER_STATE ||
+                element->kind == TYPE_ACCELERATION_STRUCTURE ||
                 (element->kind == TYPE_IMAGE && element->image.dimension == DIMENSION_SUBPASS))
-                refuse(program, variable->position, arena_printf(module->arena, "type '%s'", type_name(module->arena, element)), "OpenGL");
+                refuse(program, variable->position,
+                       arena_printf(module->arena, "type '%s'", type_name(module->arena, element)), "OpenGL");
             else if (is_unsized_array(variable->type))
                 refuse(program, variable->position, "arrays of resources that are sized at run time", "OpenGL");
         }
@@ -135,7 +142,8 @@ void prepare_for_machine(Program *program) {
 static void locate_uniforms(Program *program) {
     FOR_EACH_RESOURCE (resource, program->linker) {
         const Qualifiers *stated = &resource->declared.qualifiers;
-        if (!is_loose(resource) || !resource->stages || is_atomic_counter(resource) || stated->location != UNSET || program->dialect.vulkan)
+        if (!is_loose(resource) || !resource->stages || is_atomic_counter(resource) || stated->location != UNSET ||
+            program->dialect.vulkan)
             continue;
         if (program->alone && stated->binding != UNSET) {
             resource->location = UNSET;
@@ -163,6 +171,8 @@ void prepare_for_opengl(Program *program) {
     realize_captures(program);
     if (program->dialect.vulkan)
         port_from_vulkan(program);
+    else
+        convert_position(program, false);
     assign_locations(program);
     assign_opengl_bindings(program);
     locate_uniforms(program);
@@ -208,7 +218,8 @@ static bool states_everything(const Program *program) {
         FOR_EACH_VARIABLE (variable, module) {
             bool is_varying = variable->storage == STORAGE_INPUT || variable->storage == STORAGE_OUTPUT;
             bool is_bound = variable->storage == STORAGE_UNIFORM || variable->storage == STORAGE_BUFFER;
-            if (is_varying ? !variable->qualifiers.builtin && !has_location(variable) : is_bound && variable->qualifiers.binding == UNSET)
+            if (is_varying ? !variable->qualifiers.builtin && !has_location(variable)
+                           : is_bound && variable->qualifiers.binding == UNSET)
                 return false;
         }
     return !program->linker || !program->linker->feedback.module;
@@ -216,13 +227,15 @@ static bool states_everything(const Program *program) {
 
 void prepare_for_vulkan(Program *program) {
     const swz_options *options = program->job->options;
-    if (program->dialect.vulkan && !options->relaxed_vulkan_rules && !options->binding_shift_count && states_everything(program))
+    if (program->dialect.vulkan && !options->relaxed_vulkan_rules && !options->binding_shift_count &&
+        !options->flip_y && states_everything(program))
         return;
     complete_link(program);
     if (!program->dialect.vulkan) {
         port_to_vulkan(program);
     } else {
         realize_captures(program);
+        convert_position(program, true);
         assign_locations(program);
         if (options->relaxed_vulkan_rules)
             port_uniforms(program);

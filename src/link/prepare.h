@@ -47,6 +47,9 @@ void realize_captures(Program *program);
 void adopt_vulkan_conventions(Program *program);
 void adopt_opengl_conventions(Program *program);
 
+/* One step of those. For a program that is already in the target's dialect, it serves only the option flip_y. */
+void convert_position(const Program *program, bool to_vulkan);
+
 /* locations.c and packing.c */
 void assign_locations(Program *program);
 void pack_varyings(Program *program, Interface *interface);

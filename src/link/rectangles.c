@@ -17,12 +17,15 @@ static Value rewrite_access(Rewriter *rewriter, const Inst *inst) {
         static const uint8_t in_texels[] = {TEXTURE_COORDINATE, TEXTURE_DX, TEXTURE_DY};
         builder->flags &= ~INST_PRECISION;
         Value query[] = {[TEXTURE_SAMPLER] = values[TEXTURE_SAMPLER], [TEXTURE_LOD] = level};
-        Value size = build_convert(builder, build(builder, OP_QUERY_SIZE, vector_type(SCALAR_INT, 2), 0, query, COUNT_OF(query)), SCALAR_FLOAT);
+        Value size =
+            build_convert(builder, build(builder, OP_QUERY_SIZE, vector_type(SCALAR_INT, 2), 0, query, COUNT_OF(query)),
+                          SCALAR_FLOAT);
         FOR_RANGE (i, COUNT_OF(in_texels))
             if (values[in_texels[i]])
                 values[in_texels[i]] = build_binary(builder, OP_DIVIDE, values[in_texels[i]], size);
     }
-    return build(builder, inst->op, inst->type, inst->immediate, values, MAX(inst->count, values[TEXTURE_LOD] ? TEXTURE_LOD + 1 : 0));
+    return build(builder, inst->op, inst->type, inst->immediate, values,
+                 MAX(inst->count, values[TEXTURE_LOD] ? TEXTURE_LOD + 1 : 0));
 }
 
 void replace_rectangle_textures(Module *module) {
@@ -32,9 +35,12 @@ void replace_rectangle_textures(Module *module) {
         if (!has_dimension(element, DIMENSION_RECT) && !has_dimension(element, DIMENSION_EXTERNAL))
             continue;
         was_rectangle = was_rectangle ? was_rectangle : NEW_ARRAY(module->arena, bool, module->variables.count);
-        was_rectangle[variable_index(module, variable)] = has_dimension(element, DIMENSION_RECT) && element->kind == TYPE_SAMPLER;
+        was_rectangle[variable_index(module, variable)] =
+            has_dimension(element, DIMENSION_RECT) && element->kind == TYPE_SAMPLER;
         ImageShape shape = {DIMENSION_2D, .shadow = element->image.shadow};
-        set_variable_type(module, variable, with_element(module, variable->type, opaque_type(module, element->kind, element->scalar, shape)));
+        set_variable_type(
+            module, variable,
+            with_element(module, variable->type, opaque_type(module, element->kind, element->scalar, shape)));
     }
     if (!was_rectangle)
         return;
@@ -43,9 +49,12 @@ void replace_rectangle_textures(Module *module) {
         rewrite_start(&rewriter, function);
         FOR_EACH_INST (value, &rewriter.old) {
             const Inst *inst = rewrite_visit(&rewriter, value);
-            const Variable *sampler = op_traits[inst->op] & TRAIT_TEXTURE ? place_variable(&rewriter.old, operand(inst, TEXTURE_SAMPLER)) : NULL;
-            rewriter.remap[value] = sampler && was_rectangle[variable_index(module, sampler)] ? rewrite_access(&rewriter, inst)
-                                                                                              : rewrite_copy(&rewriter, value);
+            const Variable *sampler = op_traits[inst->op] & TRAIT_TEXTURE
+                                          ? place_variable(&rewriter.old, operand(inst, TEXTURE_SAMPLER))
+                                          : NULL;
+            rewriter.remap[value] = sampler && was_rectangle[variable_index(module, sampler)]
+                                        ? rewrite_access(&rewriter, inst)
+                                        : rewrite_copy(&rewriter, value);
         }
         rewrite_finish(&rewriter);
     }

@@ -27,12 +27,14 @@ swz_values reflect_values(Module *module, Value constant) {
     uint32_t count = 0;
     FOR_RANGE (i, element_count(type)) {
         uint64_t bits[16];
-        unsigned components = constant_components(module, type == element ? constant : constant_part(module, constant, i), bits);
+        unsigned components =
+            constant_components(module, type == element ? constant : constant_part(module, constant, i), bits);
         FOR_RANGE (component, components) {
             if (is_wide)
                 ((uint64_t *)data)[count++] = bits[component];
             else if (kind == SWZ_FLOAT)
-                ((uint32_t *)data)[count++] = (uint32_t)real_to_bits(SCALAR_FLOAT, bits_to_real(scalar, bits[component]));
+                ((uint32_t *)data)[count++] =
+                    (uint32_t)real_to_bits(SCALAR_FLOAT, bits_to_real(scalar, bits[component]));
             else
                 ((uint32_t *)data)[count++] = (uint32_t)bits_to_integer(scalar, bits[component]);
         }
@@ -65,8 +67,12 @@ static void reflect_attribute(void *user, const Leaf *leaf) {
         walk->member = leaf->path[depth];
     }
     Arena *results = walk->job->results;
-    swz_attribute attribute = {leaf_name(walk->job, leaf), type_name(results, leaf->element), (int32_t)leaf->length, walk->location,
-                               stated_or(qualifiers->component, 0), walk->index,
+    swz_attribute attribute = {leaf_name(walk->job, leaf),
+                               type_name(results, leaf->element),
+                               (int32_t)leaf->length,
+                               walk->location,
+                               stated_or(qualifiers->component, 0),
+                               walk->index,
                                (qualifiers->flags | walk->variable->qualifiers.flags) & QUALIFIER_PATCH};
     if (walk->variable->storage == STORAGE_INPUT)
         array_push(results, &walk->reflection->inputs, attribute);
@@ -85,18 +91,24 @@ static void reflect_attributes(const Program *program, const Module *module, Sto
                 chosen[variable_index(module, attribute->variable)] = attribute;
     FOR_EACH_VARIABLE (variable, module) {
         const Qualifiers *qualifiers = &variable->qualifiers;
-        bool is_kept = !qualifiers->builtin && (program->dialect.vulkan || (program->separable && !is_color && storage == STORAGE_OUTPUT));
+        bool is_kept = !qualifiers->builtin &&
+                       (program->dialect.vulkan || (program->separable && !is_color && storage == STORAGE_OUTPUT));
         if (variable->storage != storage || !(is_used(variable) || is_kept))
             continue;
         const Attribute *attribute = chosen[variable_index(module, variable)];
         int32_t index = stated_or(qualifiers->index, attribute ? stated_or(attribute->index, 0) : 0);
-        AttributeWalk walk = {program->job, program->reflection, variable, is_block(variable) ? interface_type(variable) : variable->type,
+        AttributeWalk walk = {program->job,
+                              program->reflection,
+                              variable,
+                              is_block(variable) ? interface_type(variable) : variable->type,
                               attribute ? attribute->location : qualifiers->location,
-                              is_color && !qualifiers->builtin ? index : UNSET, UINT32_MAX};
+                              is_color && !qualifiers->builtin ? index : UNSET,
+                              UINT32_MAX};
         if (is_record(without_arrays(walk.type)) || !is_leaf(walk.type))
             walk.type = interface_type(variable);
         walk_leaves(&(LeafWalk){program->job, reflect_attribute, &walk},
-                    is_block(variable) && (!*variable->name || qualifiers->builtin) ? "" : interface_name(variable), walk.type);
+                    is_block(variable) && (!*variable->name || qualifiers->builtin) ? "" : interface_name(variable),
+                    walk.type);
     }
 }
 
@@ -107,14 +119,16 @@ static void reflect_feedback(Job *job, const Feedback *feedback, swz_reflection 
     FOR_RANGE (buffer, XFB_BUFFER_COUNT) {
         indices[buffer] = (int32_t)reflection->xfb_buffers.count;
         if (feedback->strides[buffer])
-            array_push(job->results, &reflection->xfb_buffers,
-                       (swz_xfb_buffer){(int32_t)buffer, (int32_t)feedback->strides[buffer], feedback->streams[buffer]});
+            array_push(
+                job->results, &reflection->xfb_buffers,
+                (swz_xfb_buffer){(int32_t)buffer, (int32_t)feedback->strides[buffer], feedback->streams[buffer]});
     }
     FOR_EACH (Capture, capture, &feedback->captures) {
         swz_xfb_varying varying = {result_string(job, capture->name), "none", (int32_t)capture->size / 4, UNSET, UNSET};
         if (capture->variable)
             varying = (swz_xfb_varying){varying.name, type_name(job->results, without_arrays(capture->type)),
-                                        (int32_t)element_count(capture->type), indices[capture->buffer], (int32_t)capture->offset};
+                                        (int32_t)element_count(capture->type), indices[capture->buffer],
+                                        (int32_t)capture->offset};
         array_push(job->results, &reflection->xfb_varyings, varying);
     }
 }
@@ -134,8 +148,9 @@ static void reflect_specialization_constants(Module *module, swz_reflection *ref
         if (!entry) {
             const char *name = name_text(module, module->globals.origins[index].name);
             array_push(job->results, &reflection->specialization_constants,
-                       (swz_specialization_constant){result_string(job, name ? name : ""), type_name(job->results, inst.type),
-                                                     (int32_t)inst.immediate, 0, reflect_values(module, inst.few[0])});
+                       (swz_specialization_constant){result_string(job, name ? name : ""),
+                                                     type_name(job->results, inst.type), (int32_t)inst.immediate, 0,
+                                                     reflect_values(module, inst.few[0])});
             entry = reflection->specialization_constants.count;
             hash_insert(job->arena, by_id, hash_mix(0, inst.immediate), entry);
         }
@@ -146,8 +161,9 @@ static void reflect_specialization_constants(Module *module, swz_reflection *ref
 static void reflect_local_size(Module *module, swz_reflection *reflection) {
     FOR_RANGE (axis, 3) {
         Value specialized = module->local_size[axis];
-        reflection->local_size[axis] = specialized ? (int32_t)constant_integer(module, default_value(module, specialized))
-                                                   : mode_or(&module->modes, MODE_LOCAL_SIZE_X + axis, 1);
+        reflection->local_size[axis] = specialized
+                                           ? (int32_t)constant_integer(module, default_value(module, specialized))
+                                           : mode_or(&module->modes, MODE_LOCAL_SIZE_X + axis, 1);
         reflection->local_size_id[axis] = specialized ? (int32_t)global_inst(module, specialized)->immediate : UNSET;
     }
 }
@@ -173,17 +189,24 @@ static swz_stage_layout reflect_layout(const Module *module) {
         has_mode(modes, MODE_INPUT_PRIMITIVE) ? primitive_keyword(modes->values[MODE_INPUT_PRIMITIVE]) : NULL,
         has_mode(modes, MODE_OUTPUT_PRIMITIVE) ? primitive_keyword(modes->values[MODE_OUTPUT_PRIMITIVE]) : NULL,
         tessellates ? spacings[mode_or(modes, MODE_SPACING, SPACING_EQUAL)] : NULL,
-        !tessellates ? NULL : mode_or(modes, MODE_WINDING, WINDING_CCW) == WINDING_CW ? "cw" : "ccw",
-        mode_or(modes, MODE_PATCH_VERTICES, UNSET), mode_or(modes, MODE_MAX_VERTICES, UNSET), mode_or(modes, MODE_MAX_PRIMITIVES, UNSET),
-        mode_or(modes, MODE_INVOCATIONS, module->stage == SWZ_STAGE_GEOMETRY ? 1 : UNSET), has_mode(modes, MODE_POINT_MODE)};
+        !tessellates                                              ? NULL
+        : mode_or(modes, MODE_WINDING, WINDING_CCW) == WINDING_CW ? "cw"
+                                                                  : "ccw",
+        mode_or(modes, MODE_PATCH_VERTICES, UNSET),
+        mode_or(modes, MODE_MAX_VERTICES, UNSET),
+        mode_or(modes, MODE_MAX_PRIMITIVES, UNSET),
+        mode_or(modes, MODE_INVOCATIONS, module->stage == SWZ_STAGE_GEOMETRY ? 1 : UNSET),
+        has_mode(modes, MODE_POINT_MODE)};
 }
 
 static void reflect_subroutines(Job *job, const Linker *linker, swz_reflection *reflection) {
     FOR_EACH (swz_subroutine, subroutine, &linker->subroutines)
-        array_push(job->results, &reflection->subroutines, (swz_subroutine){result_string(job, subroutine->name), subroutine->stages, subroutine->index});
+        array_push(job->results, &reflection->subroutines,
+                   (swz_subroutine){result_string(job, subroutine->name), subroutine->stages, subroutine->index});
     FOR_EACH (SubroutineUniform, uniform, &linker->subroutine_uniforms) {
         swz_subroutine_uniform copy = uniform->reflected;
-        copy.name = arena_printf(job->results, "%s%s", copy.name, uniform->variable->type->kind == TYPE_ARRAY ? "[0]" : "");
+        copy.name =
+            arena_printf(job->results, "%s%s", copy.name, uniform->variable->type->kind == TYPE_ARRAY ? "[0]" : "");
         copy.uniform = result_string(job, copy.uniform);
         copy.compatible.data = arena_copy(job->results, copy.compatible.data, copy.compatible.count * sizeof(uint32_t));
         array_push(job->results, &reflection->subroutine_uniforms, copy);
@@ -191,9 +214,10 @@ static void reflect_subroutines(Job *job, const Linker *linker, swz_reflection *
 }
 
 static void reflect_features(Job *job, const Linker *linker, swz_reflection *reflection) {
-    static const char names[][40] = {"shaderDrawParameters", "shaderClipDistance", "shaderTessellationAndGeometryPointSize",
-                                     "transformFeedback", "provokingVertexLast", "vertexPipelineStoresAndAtomics",
-                                     "fragmentStoresAndAtomics"};
+    static const char names[][40] = {
+        "shaderDrawParameters",    "shaderClipDistance",  "shaderTessellationAndGeometryPointSize",
+        "transformFeedback",       "provokingVertexLast", "vertexPipelineStoresAndAtomics",
+        "fragmentStoresAndAtomics"};
     FOR_RANGE (bit, linker->has_default_block ? COUNT_OF(names) : 0)
         if (linker->features >> bit & 1)
             array_push(job->results, &reflection->device_features, names[bit]);
@@ -205,8 +229,8 @@ swz_reflection *reflect_program(Program *program) {
     Job *job = program->job;
     const Linker *linker = complete_link(program);
     swz_reflection *reflection = program->reflection = NEW_UNINITIALIZED(job->results, swz_reflection, 1);
-    *reflection = (swz_reflection){program->dialect.vulkan ? "vulkan" : "opengl", program->dialect.version, program->dialect.es,
-                                   .local_size_id = {UNSET, UNSET, UNSET}, .default_block = UNSET};
+    *reflection = (swz_reflection){program->dialect.vulkan ? "vulkan" : "opengl", program->dialect.version,
+                                   program->dialect.es, .local_size_id = {UNSET, UNSET, UNSET}, .default_block = UNSET};
     const Module *first = NULL, *last = NULL;
     HashIndex constants = {0};
     FOR_EACH_STAGE (module, program) {
@@ -216,7 +240,8 @@ swz_reflection *reflect_program(Program *program) {
         reflect_specialization_constants(module, reflection, &constants);
         if (module->stage == SWZ_STAGE_FRAGMENT)
             reflect_fragment(module, reflection);
-        else if (module->stage >= SWZ_STAGE_TASK && module->stage <= SWZ_STAGE_COMPUTE && !has_mode(&module->modes, MODE_LOCAL_SIZE_VARIABLE))
+        else if (module->stage >= SWZ_STAGE_TASK && module->stage <= SWZ_STAGE_COMPUTE &&
+                 !has_mode(&module->modes, MODE_LOCAL_SIZE_VARIABLE))
             reflect_local_size(module, reflection);
     }
     reflect_resources(program, reflection);

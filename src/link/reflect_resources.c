@@ -16,9 +16,18 @@ typedef struct Reflector {
     uint32_t locations, units, opaque_leaves; /* those of the leaves so far */
 } Reflector;
 
-static const swz_uniform no_uniform = {.location = UNSET, .block = UNSET, .offset = UNSET, .array_stride = UNSET,
-                                       .matrix_stride = UNSET, .set = UNSET, .binding = UNSET, .top_level_array_size = UNSET,
-                                       .top_level_array_stride = UNSET, .atomic_buffer = UNSET, .input_attachment = UNSET, .unit = UNSET};
+static const swz_uniform no_uniform = {.location = UNSET,
+                                       .block = UNSET,
+                                       .offset = UNSET,
+                                       .array_stride = UNSET,
+                                       .matrix_stride = UNSET,
+                                       .set = UNSET,
+                                       .binding = UNSET,
+                                       .top_level_array_size = UNSET,
+                                       .top_level_array_stride = UNSET,
+                                       .atomic_buffer = UNSET,
+                                       .input_attachment = UNSET,
+                                       .unit = UNSET};
 
 static const char *access_of(uint32_t flags) {
     static const char names[][12] = {"read_write", "read", "write", "none"};
@@ -31,7 +40,10 @@ static const char *descriptor_of(const Type *type) {
     case TYPE_SAMPLER: return is_buffer ? "uniform_texel_buffer" : "combined_image_sampler";
     case TYPE_TEXTURE: return is_buffer ? "uniform_texel_buffer" : "sampled_image";
     case TYPE_SAMPLER_STATE: return "sampler";
-    case TYPE_IMAGE: return type->image.dimension == DIMENSION_SUBPASS ? "input_attachment" : is_buffer ? "storage_texel_buffer" : "storage_image";
+    case TYPE_IMAGE:
+        return type->image.dimension == DIMENSION_SUBPASS ? "input_attachment"
+               : is_buffer                                ? "storage_texel_buffer"
+                                                          : "storage_image";
     case TYPE_ACCELERATION_STRUCTURE: return "acceleration_structure";
     default: return NULL;
     }
@@ -39,7 +51,9 @@ static const char *descriptor_of(const Type *type) {
 
 static int32_t set_of(const Reflector *reflector) {
     const Variable *declared = &reflector->resource->declared;
-    return reflector->program->linker->has_sets && declared->storage != STORAGE_PUSH_CONSTANT ? stated_or(declared->qualifiers.set, 0) : UNSET;
+    return reflector->program->linker->has_sets && declared->storage != STORAGE_PUSH_CONSTANT
+               ? stated_or(declared->qualifiers.set, 0)
+               : UNSET;
 }
 
 /* Without a stated binding, every element starts at 0. */
@@ -56,7 +70,8 @@ static swz_uniform describe_leaf(const Reflector *reflector, const Leaf *leaf) {
         Packing packing = reflector->walk->packing;
         bool is_matrix = leaf->element->kind == TYPE_MATRIX;
         uniform.offset = (int32_t)leaf->offset;
-        uniform.array_stride = leaf->type->kind == TYPE_ARRAY ? (int32_t)array_stride(leaf->type, packing, leaf->row_major) : 0;
+        uniform.array_stride =
+            leaf->type->kind == TYPE_ARRAY ? (int32_t)array_stride(leaf->type, packing, leaf->row_major) : 0;
         uniform.matrix_stride = is_matrix ? (int32_t)matrix_stride(leaf->element, packing, leaf->row_major) : 0;
         uniform.row_major = is_matrix && leaf->row_major;
     }
@@ -102,8 +117,12 @@ static swz_values initial_values(const Reflector *reflector, const Leaf *leaf) {
 static void write_initial_words(const Reflector *reflector, const swz_uniform *uniform, const Type *element) {
     bool is_wide = element->contents & HOLDS_64_BIT;
     FOR_RANGE (i, element->contents & (HOLDS_8_BIT | HOLDS_16_BIT) ? 0 : uniform->initializer.count) {
-        uint32_t row = i % element->rows, column = i / element->rows % element->columns, index = i / element->scalar_count;
-        uint32_t *word = &reflector->default_words[(uniform->offset + index * uniform->array_stride + column * uniform->matrix_stride) / 4];
+        uint32_t row = i % element->rows, column = i / element->rows % element->columns,
+                 index = i / element->scalar_count;
+        uint32_t *word =
+            &reflector
+                 ->default_words[(uniform->offset + index * uniform->array_stride + column * uniform->matrix_stride) /
+                                 4];
         if (is_wide)
             memcpy(word + 2 * row, (const uint64_t *)uniform->initializer.data + i, sizeof(uint64_t));
         else
@@ -126,7 +145,7 @@ static void describe_opaque(Reflector *reflector, const Leaf *leaf, swz_uniform 
     const Resource *resource = reflector->resource;
     Qualifiers qualifiers = leaf_qualifiers(&resource->declared, leaf);
     uniform->set = set_of(reflector);
-    uniform->binding = resource->bindings       ? resource->bindings[reflector->opaque_leaves++]
+    uniform->binding = resource->bindings      ? resource->bindings[reflector->opaque_leaves++]
                        : uniform->set != UNSET ? resource->binding
                                                : opengl_binding(resource->binding, reflector->units);
     if (!reflector->program->dialect.vulkan)
@@ -171,7 +190,9 @@ static void reflect_loose(Reflector *reflector) {
     reflector->shared.set = linker->default_set;
     reflector->shared.binding = linker->default_binding;
     reflector->reflection->uniform_blocks.items[reflector->shared.block].stages |= resource->stages;
-    walk(reflector, (LeafWalk){.visit = reflect_loose_leaf, .laid_out = true, .packing = PACKING_STD140, .offset = resource->offset},
+    walk(reflector,
+         (LeafWalk){
+             .visit = reflect_loose_leaf, .laid_out = true, .packing = PACKING_STD140, .offset = resource->offset},
          resource->name, resource->data_type);
 }
 
@@ -200,17 +221,25 @@ static void reflect_members(Reflector *reflector, const Type *block) {
     uint32_t end = 0;
     FOR_RANGE (i, block->length) {
         const Member *member = &block->members[i];
-        bool row_major = member_is_row_major(member, false), is_top_array = member->type->kind == TYPE_ARRAY && !is_leaf(member->type);
+        bool row_major = member_is_row_major(member, false),
+             is_top_array = member->type->kind == TYPE_ARRAY && !is_leaf(member->type);
         reflector->shared.stages = member_stages(resource, i);
         if (is_buffer) {
             reflector->shared.access = access_of(member->qualifiers.flags);
             reflector->shared.top_level_array_size = is_top_array ? (int32_t)member->type->length : 1;
-            reflector->shared.top_level_array_stride = is_top_array ? (int32_t)array_stride(member->type, block->packing, row_major) : 0;
+            reflector->shared.top_level_array_stride =
+                is_top_array ? (int32_t)array_stride(member->type, block->packing, row_major) : 0;
         }
         walk(reflector,
-             (LeafWalk){.visit = reflect_member_leaf, .laid_out = true, .packing = block->packing, .first_element_only = is_buffer,
-                        .offset = place_member(member, block->packing, false, &end), .row_major = row_major},
-             *resource->declared.name ? arena_printf(reflector->job->arena, "%s.%s", block->name, member->name) : member->name, member->type);
+             (LeafWalk){.visit = reflect_member_leaf,
+                        .laid_out = true,
+                        .packing = block->packing,
+                        .first_element_only = is_buffer,
+                        .offset = place_member(member, block->packing, false, &end),
+                        .row_major = row_major},
+             *resource->declared.name ? arena_printf(reflector->job->arena, "%s.%s", block->name, member->name)
+                                      : member->name,
+             member->type);
     }
 }
 
@@ -233,15 +262,16 @@ static void add_block(Reflector *reflector, swz_block block) {
     reflector->shared.binding = block.binding;
 }
 
-static void reflect_elements(Reflector *reflector, swz_block block, const char *name, const Type *type, uint32_t element) {
+static void reflect_elements(Reflector *reflector, swz_block block, const char *name, const Type *type,
+                             uint32_t element) {
     const Resource *resource = reflector->resource;
     Job *job = reflector->job;
     if (element >= (uint32_t)job->limits[LIMIT_PROGRAM_RESOURCES])
         fail_limit(job, at(resource->declared.position), LIMIT_PROGRAM_RESOURCES, "the size of this array of blocks");
     if (type->kind == TYPE_ARRAY) {
         FOR_RANGE (i, MAX(type->length, 1))
-            reflect_elements(reflector, block, arena_printf(job->arena, "%s[%lu]", name, (unsigned long)i), type->element,
-                             element * type->length + i);
+            reflect_elements(reflector, block, arena_printf(job->arena, "%s[%lu]", name, (unsigned long)i),
+                             type->element, element * type->length + i);
         return;
     }
     block.name = result_string(job, name);
@@ -263,10 +293,17 @@ static void reflect_block(Reflector *reflector) {
     uint32_t size = type_extent(block, block->packing, false).size, flags = QUALIFIER_READONLY | QUALIFIER_WRITEONLY;
     FOR_RANGE (i, block->length)
         flags &= block->members[i].qualifiers.flags;
-    swz_block shared = {NULL, set_of(reflector), resource->binding, (int32_t)(reflector->program->dialect.vulkan ? size : MIN(round_up(size, 16), INT32_MAX)),
-                        .element = UNSET, .descriptor_count = UNSET, .opengl_binding = UNSET};
+    swz_block shared = {NULL,
+                        set_of(reflector),
+                        resource->binding,
+                        (int32_t)(reflector->program->dialect.vulkan ? size : MIN(round_up(size, 16), INT32_MAX)),
+                        .element = UNSET,
+                        .descriptor_count = UNSET,
+                        .opengl_binding = UNSET};
     shared.descriptor_count = shared.set == UNSET ? UNSET : (int32_t)element_count(type);
-    shared.descriptor = storage == STORAGE_BUFFER ? "storage_buffer" : storage == STORAGE_UNIFORM ? "uniform_buffer" : NULL;
+    shared.descriptor = storage == STORAGE_BUFFER    ? "storage_buffer"
+                        : storage == STORAGE_UNIFORM ? "uniform_buffer"
+                                                     : NULL;
     shared.access = storage == STORAGE_BUFFER ? access_of(flags) : NULL;
     reflect_elements(reflector, shared, resource->name, type, 0);
     if (reflector->shared.block != UNSET)
@@ -281,18 +318,19 @@ static void reflect_added_blocks(Reflector *reflector) {
     FOR_EACH (AtomicBuffer, buffer, &linker->atomic_buffers) {
         int32_t size = 4 * (int32_t)buffer->words.count;
         array_push(results, &reflection->atomic_buffers,
-                   (swz_atomic_buffer){linker->has_sets ? 0 : UNSET, buffer->binding, size, buffer->stages, buffer->opengl_binding});
+                   (swz_atomic_buffer){linker->has_sets ? 0 : UNSET, buffer->binding, size, buffer->stages,
+                                       buffer->opengl_binding});
         if (linker->has_sets)
             array_push(results, &reflection->storage_blocks,
-                       (swz_block){arena_printf(results, COUNTER_BLOCK_NAME, (long)buffer->opengl_binding), 0, buffer->binding, size,
-                                   buffer->stages, 0, 1, "storage_buffer", access_of(0), UNSET});
+                       (swz_block){arena_printf(results, COUNTER_BLOCK_NAME, (long)buffer->opengl_binding), 0,
+                                   buffer->binding, size, buffer->stages, 0, 1, "storage_buffer", access_of(0), UNSET});
     }
     if (!linker->default_size)
         return;
     reflection->default_block = (int32_t)reflection->uniform_blocks.count;
     array_push(results, &reflection->uniform_blocks,
-               (swz_block){DEFAULT_BLOCK_NAME, linker->default_set, linker->default_binding, (int32_t)linker->default_size, 0, 0, 1,
-                           "uniform_buffer", NULL, UNSET});
+               (swz_block){DEFAULT_BLOCK_NAME, linker->default_set, linker->default_binding,
+                           (int32_t)linker->default_size, 0, 0, 1, "uniform_buffer", NULL, UNSET});
     reflector->default_words = NEW_ARRAY(results, uint32_t, linker->default_size / 4);
     reflection->default_block_data = (swz_values){reflector->default_words, linker->default_size / 4, SWZ_UINT};
 }

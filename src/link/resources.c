@@ -5,7 +5,8 @@
 typedef struct Table {
     Program *program;
     StringMap resources[STORAGE_BUFFER - STORAGE_UNIFORM + 1][2]; /* by storage, and whether a block */
-    StringMap bare_names[2]; /* of loose uniforms and of members with no instance name: uniforms, then buffer variables */
+    StringMap
+        bare_names[2]; /* of loose uniforms and of members with no instance name: uniforms, then buffer variables */
 } Table;
 
 static bool is_resource(const Variable *variable) {
@@ -25,7 +26,8 @@ void share_uniform_lengths(Program *program) {
         FOR_EACH_STAGE (module, program)
             FOR_EACH_VARIABLE (variable, module) {
                 uint32_t *length = is_resource(variable) && variable->type->kind == TYPE_ARRAY
-                                       ? string_map_get(&longest, interface_name(variable)) : NULL;
+                                       ? string_map_get(&longest, interface_name(variable))
+                                       : NULL;
                 if (length)
                     *length = MAX(*length, MAX(variable->type->length, variable->use.least_length));
                 if (length && is_unsized_array(variable->type))
@@ -69,11 +71,15 @@ static void claim_bare_names(Table *table, const Resource *resource) {
 static MatchRules resource_rules(Dialect dialect, const Resource *known, const Variable *variable) {
     bool block = is_block(variable);
     /* GLSL ES 1.00, 10.17: there, precisions need agree only where both stages use the uniform. */
-    bool precision = dialect.es && !dialect.vulkan && !block && (dialect.version > 100 || (known->stages && is_used(variable)));
+    bool precision =
+        dialect.es && !dialect.vulkan && !block && (dialect.version > 100 || (known->stages && is_used(variable)));
     uint32_t memory = dialect.es && !dialect.vulkan ? QUALIFIERS_MEMORY : 0;
-    return (MatchRules){.flags = memory | QUALIFIER_BINDLESS, .member_flags = memory | QUALIFIER_ROW_MAJOR,
-                        .precision = precision, .struct_names = !dialect.vulkan,
-                        .instance_name = block && !dialect.vulkan, .numbers = true};
+    return (MatchRules){.flags = memory | QUALIFIER_BINDLESS,
+                        .member_flags = memory | QUALIFIER_ROW_MAJOR,
+                        .precision = precision,
+                        .struct_names = !dialect.vulkan,
+                        .instance_name = block && !dialect.vulkan,
+                        .numbers = true};
 }
 
 static void join(Resource *resource, Module *module, Variable *variable) {
@@ -95,8 +101,10 @@ static void enter_variable(Table *table, Module *module, Variable *variable) {
     bool is_bound = program->dialect.vulkan && qualifiers->binding != UNSET;
     const char *key = interface_name(variable);
     if (is_bound)
-        key = arena_printf(module->arena, "%ld %ld %s", (long)stated_or(qualifiers->set, 0), (long)qualifiers->binding, key);
-    void **slot = string_map_slot(module->arena, &table->resources[variable->storage - STORAGE_UNIFORM][is_block(variable)], key);
+        key = arena_printf(module->arena, "%ld %ld %s", (long)stated_or(qualifiers->set, 0), (long)qualifiers->binding,
+                           key);
+    void **slot =
+        string_map_slot(module->arena, &table->resources[variable->storage - STORAGE_UNIFORM][is_block(variable)], key);
     Resource *known = *slot;
     if (known && !known->variables[module->stage]) {
         Declaration ours = {module, variable}, theirs = {known->module, &known->declared};
@@ -119,7 +127,8 @@ static void enter_variable(Table *table, Module *module, Variable *variable) {
 /* ---- Which elements of an array of blocks a stage uses ---- */
 
 /* A dynamic index reaches every element. */
-static void mark_elements(Resource *resource, const Function *function, const Type *type, const Value *indices, uint32_t first) {
+static void mark_elements(Resource *resource, const Function *function, const Type *type, const Value *indices,
+                          uint32_t first) {
     if (type->kind != TYPE_ARRAY) {
         resource->element_stages[first] |= 1u << function->module->stage;
         return;
@@ -157,7 +166,8 @@ static void find_block_activity(Program *program) {
         uint32_t count = element_count(resource->declared.type);
         if (is_loose(resource) || resource->declared.type->kind != TYPE_ARRAY)
             continue;
-        Limit limit = resource->declared.storage == STORAGE_UNIFORM ? LIMIT_MAX_UNIFORM_BUFFER_BINDINGS : LIMIT_MAX_SHADER_STORAGE_BUFFER_BINDINGS;
+        Limit limit = resource->declared.storage == STORAGE_UNIFORM ? LIMIT_MAX_UNIFORM_BUFFER_BINDINGS
+                                                                    : LIMIT_MAX_SHADER_STORAGE_BUFFER_BINDINGS;
         if (!count || count > (uint32_t)program->job->limits[limit])
             fail_limit(program->job, at(resource->declared.position), limit, "the size of this array of blocks");
         resource->element_stages = NEW_ARRAY(program->job->arena, uint32_t, count);
@@ -178,7 +188,8 @@ AtomicBuffer *atomic_buffer_of(const Linker *linker, const Resource *counter) {
 static void add_atomic_counter(Program *program, Resource *counter) {
     Job *job = program->job;
     const Qualifiers *qualifiers = &counter->declared.qualifiers;
-    uint64_t first = (uint32_t)stated_or(qualifiers->offset, 0) / 4, end = first + element_count(counter->declared.type);
+    uint64_t first = (uint32_t)stated_or(qualifiers->offset, 0) / 4,
+             end = first + element_count(counter->declared.type);
     if (end * 4 > (uint64_t)job->limits[LIMIT_MAX_ATOMIC_COUNTER_BUFFER_SIZE])
         fail_limit(job, at(counter->declared.position), LIMIT_MAX_ATOMIC_COUNTER_BUFFER_SIZE, "this atomic counter");
     if (qualifiers->binding >= job->limits[LIMIT_MAX_ATOMIC_COUNTER_BINDINGS])
@@ -194,7 +205,8 @@ static void add_atomic_counter(Program *program, Resource *counter) {
     for (uint64_t word = first; word < end; word++) {
         const Resource *other = buffer->words.items[word];
         if (other) {
-            report_error(job, at(counter->declared.position), "the atomic counter '%s' overlaps '%s'", counter->name, other->name);
+            report_error(job, at(counter->declared.position), "the atomic counter '%s' overlaps '%s'", counter->name,
+                         other->name);
             report_note(job, at(other->declared.position), "'%s' is declared here", other->name);
             return;
         }
@@ -225,8 +237,8 @@ static void place_uniforms(Program *program) {
         for (uint32_t location = resource->location; location < end; location++) {
             const Resource *other = owners.items[location];
             if (other) {
-                report_error(job, at(resource->declared.position), "the uniform '%s' overlaps '%s' in location %lu", resource->name,
-                             other->name, (unsigned long)location);
+                report_error(job, at(resource->declared.position), "the uniform '%s' overlaps '%s' in location %lu",
+                             resource->name, other->name, (unsigned long)location);
                 report_note(job, at(other->declared.position), "'%s' is declared here", other->name);
                 break;
             }
@@ -276,7 +288,8 @@ void link_resources(Program *program) {
 /* ---- A mistake that OpenGL's habits lead to: there, samplers and buffers are numbered apart ---- */
 
 static bool has_descriptor(const Variable *variable) {
-    return is_resource(variable) && variable->qualifiers.binding != UNSET && !(variable->type->contents & HOLDS_ATOMIC_COUNTER);
+    return is_resource(variable) && variable->qualifiers.binding != UNSET &&
+           !(variable->type->contents & HOLDS_ATOMIC_COUNTER);
 }
 
 void warn_of_shared_bindings(const Program *program) {
@@ -284,7 +297,9 @@ void warn_of_shared_bindings(const Program *program) {
     FOR_EACH_STAGE (module, program)
         FOR_EACH_VARIABLE (variable, module)
             if (has_descriptor(variable))
-                seen[is_block(variable)] |= (uint64_t)1 << ((uint32_t)variable->qualifiers.binding + 8u * stated_or(variable->qualifiers.set, 0)) % 64;
+                seen[is_block(variable)] |= (uint64_t)1 << ((uint32_t)variable->qualifiers.binding +
+                                                            8u * stated_or(variable->qualifiers.set, 0)) %
+                                                               64;
     if (!(seen[0] & seen[1]))
         return;
     Job *job = program->job;
@@ -300,7 +315,8 @@ void warn_of_shared_bindings(const Program *program) {
             if (!other) {
                 *slot = variable;
             } else if (is_block(other) != is_block(variable)) {
-                report_warning(job, at(variable->position), "%s shares %s with %s; in Vulkan, a binding holds one kind of descriptor",
+                report_warning(job, at(variable->position),
+                               "%s shares %s with %s; in Vulkan, a binding holds one kind of descriptor",
                                describe_variable(job, variable), place, describe_variable(job, other));
                 report_note(job, at(other->position), "the other declaration is here");
             }

@@ -21,13 +21,16 @@ static void check_local_size(const Module *module) {
     const Modes *modes = &module->modes;
     Job *job = module->job;
     bool specialized = module->local_size[0] || module->local_size[1] || module->local_size[2];
-    bool fixed = has_mode(modes, MODE_LOCAL_SIZE_X) || specialized, variable = has_mode(modes, MODE_LOCAL_SIZE_VARIABLE);
+    bool fixed = has_mode(modes, MODE_LOCAL_SIZE_X) || specialized,
+         variable = has_mode(modes, MODE_LOCAL_SIZE_VARIABLE);
     if (fixed && variable) {
-        report_error(job, at(modes->positions[MODE_LOCAL_SIZE_VARIABLE]), "the local size cannot be both variable and fixed");
+        report_error(job, at(modes->positions[MODE_LOCAL_SIZE_VARIABLE]),
+                     "the local size cannot be both variable and fixed");
         report_note(job, at(modes->positions[MODE_LOCAL_SIZE_X]), "it is fixed here");
     }
     if (!fixed && !variable && !module->dialect.vulkan)
-        report_error(job, at(module->main->position), "the compute shader has no local size: add one such as 'layout(local_size_x = 64) in;'");
+        report_error(job, at(module->main->position),
+                     "the compute shader has no local size: add one such as 'layout(local_size_x = 64) in;'");
     if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || specialized || variable)
         return;
     uint32_t x = mode_or(modes, MODE_LOCAL_SIZE_X, 1), y = mode_or(modes, MODE_LOCAL_SIZE_Y, 1);
@@ -48,7 +51,8 @@ static void check_streams(const Module *module) {
             Range range = at(origin_of(function, value)->position);
             if (stream < 0 || stream >= module->job->limits[LIMIT_MAX_VERTEX_STREAMS])
                 fail_limit(module->job, range, LIMIT_MAX_VERTEX_STREAMS, "this stream");
-            if (stream && mode_or(&module->modes, MODE_OUTPUT_PRIMITIVE, PRIMITIVE_POINTS) != PRIMITIVE_POINTS && !module->dialect.vulkan)
+            if (stream && mode_or(&module->modes, MODE_OUTPUT_PRIMITIVE, PRIMITIVE_POINTS) != PRIMITIVE_POINTS &&
+                !module->dialect.vulkan)
                 fail(module->job, range, "a stream other than 0 needs the output primitive 'points'");
         }
 }
@@ -58,8 +62,10 @@ void check_stage_layout(Module *module) {
         return;
     FOR_RANGE (i, COUNT_OF(required_modes))
         if (required_modes[i].stage == module->stage && !has_mode(&module->modes, required_modes[i].mode))
-            report_error(module->job, at(module->main->position), "the %s shader does not declare its %s: add a line such as '%s'",
-                         stage_description(module->stage), mode_description(required_modes[i].mode), required_modes[i].example);
+            report_error(module->job, at(module->main->position),
+                         "the %s shader does not declare its %s: add a line such as '%s'",
+                         stage_description(module->stage), mode_description(required_modes[i].mode),
+                         required_modes[i].example);
     if (module->stage == SWZ_STAGE_COMPUTE)
         check_local_size(module);
     if (module->stage == SWZ_STAGE_GEOMETRY)
@@ -70,7 +76,8 @@ void check_stage_layout(Module *module) {
 
 static bool is_per_primitive(const Variable *variable) {
     const Type *element = without_arrays(variable->type);
-    uint32_t flags = variable->qualifiers.flags | (element->kind == TYPE_BLOCK ? element->members->qualifiers.flags : 0);
+    uint32_t flags =
+        variable->qualifiers.flags | (element->kind == TYPE_BLOCK ? element->members->qualifiers.flags : 0);
     /* Of a mesh shader's built-in outputs, only the block of vertices is not by primitive. */
     return flags & QUALIFIER_PER_PRIMITIVE || (variable->qualifiers.builtin && element->kind != TYPE_BLOCK);
 }
@@ -82,19 +89,23 @@ static uint32_t vertex_count(const Module *module, const Variable *variable) {
     case SWZ_STAGE_MESH: return MAX(modes[is_per_primitive(variable) ? MODE_MAX_PRIMITIVES : MODE_MAX_VERTICES], 1);
     case SWZ_STAGE_FRAGMENT: return primitive_vertex_count(PRIMITIVE_TRIANGLES);
     default:
-        return variable->storage == STORAGE_OUTPUT ? modes[MODE_PATCH_VERTICES] : module->job->limits[LIMIT_MAX_PATCH_VERTICES];
+        return variable->storage == STORAGE_OUTPUT ? modes[MODE_PATCH_VERTICES]
+                                                   : module->job->limits[LIMIT_MAX_PATCH_VERTICES];
     }
 }
 
 /* The layout may be in another unit than the array. */
 static void check_vertex_count(const Module *module, const Variable *variable) {
-    if (module->stage != SWZ_STAGE_GEOMETRY && (module->stage != SWZ_STAGE_TESS_CONTROL || variable->storage != STORAGE_OUTPUT))
+    if (module->stage != SWZ_STAGE_GEOMETRY &&
+        (module->stage != SWZ_STAGE_TESS_CONTROL || variable->storage != STORAGE_OUTPUT))
         return;
     unsigned long count = vertex_count(module, variable), length = variable->type->length;
     if (length && length != count)
-        report_error(module->job, at(variable->position), "'%s' has %lu elements, but the stage has %lu vertices", variable->name, length, count);
+        report_error(module->job, at(variable->position), "'%s' has %lu elements, but the stage has %lu vertices",
+                     variable->name, length, count);
     else if (variable->use.least_length > count)
-        report_error(module->job, at(variable->use.position), "'%s' is indexed past the stage's %lu vertices", variable->name, count);
+        report_error(module->job, at(variable->use.position), "'%s' is indexed past the stage's %lu vertices",
+                     variable->name, count);
     else
         return;
     Mode mode = module->stage == SWZ_STAGE_GEOMETRY ? MODE_INPUT_PRIMITIVE : MODE_PATCH_VERTICES;
@@ -199,7 +210,9 @@ void check_builtin_use(const Module *module) {
     check_exclusive(module, clip_vertex, clip ? clip : cull);
     check_exclusive(module, color, data);
     check_exclusive(module, color ? color : data, declared);
-    if (clip && cull && (int64_t)clip->type->length + cull->type->length > module->job->limits[LIMIT_MAX_COMBINED_CLIP_AND_CULL_DISTANCES])
+    if (clip && cull &&
+        (int64_t)clip->type->length + cull->type->length >
+            module->job->limits[LIMIT_MAX_COMBINED_CLIP_AND_CULL_DISTANCES])
         report_limit(module->job, at(cull->use.position), LIMIT_MAX_COMBINED_CLIP_AND_CULL_DISTANCES,
                      "the size of gl_ClipDistance and gl_CullDistance together");
 }

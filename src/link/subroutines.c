@@ -21,12 +21,14 @@ static int32_t take_numbers(Numbering *numbering, int32_t first, uint32_t count,
     uint64_t start = stated_or(first, 0);
     for (uint64_t number = start; number < MIN(start + count, numbering->owners.count); number++) {
         if (numbering->owners.items[number] && first != UNSET)
-            fail(job, at(position), "'%s' and '%s' have the same %s", name, numbering->owners.items[number], numbering->what);
+            fail(job, at(position), "'%s' and '%s' have the same %s", name, numbering->owners.items[number],
+                 numbering->what);
         if (numbering->owners.items[number])
             start = number + 1;
     }
     if (start + count > (uint64_t)job->limits[numbering->limit])
-        fail_limit(job, at(position), numbering->limit, arena_printf(job->arena, "the %s of '%s'", numbering->what, name));
+        fail_limit(job, at(position), numbering->limit,
+                   arena_printf(job->arena, "the %s of '%s'", numbering->what, name));
     while (numbering->owners.count < start + count)
         array_push(job->arena, &numbering->owners, NULL);
     FOR_RANGE (i, count)
@@ -40,8 +42,12 @@ static void add_subroutine_uniform(Linker *linker, Module *module, Variable *var
         if (implements_subroutine(function, without_arrays(variable->type)))
             array_push(module->arena, &compatible, (uint32_t)function->subroutine_index);
     if (!compatible.count && is_used(variable))
-        report_error(module->job, at(variable->position), "no function has the subroutine type of '%s'", variable->name);
-    swz_subroutine_uniform reflected = {variable->name, 1u << module->stage, (int32_t)element_count(variable->type), location,
+        report_error(module->job, at(variable->position), "no function has the subroutine type of '%s'",
+                     variable->name);
+    swz_subroutine_uniform reflected = {variable->name,
+                                        1u << module->stage,
+                                        (int32_t)element_count(variable->type),
+                                        location,
                                         {compatible.items, compatible.count, SWZ_UINT}};
     array_push(module->arena, &linker->subroutine_uniforms, (SubroutineUniform){reflected, module, variable});
 }
@@ -58,14 +64,16 @@ void link_subroutines(Program *program, Module *module) {
             continue;
         if (function->subroutine_index == UNSET)
             function->subroutine_index = take_numbers(&indices, UNSET, 1, function->name, function->position);
-        array_push(module->arena, &linker->subroutines, (swz_subroutine){function->name, 1u << module->stage, function->subroutine_index});
+        array_push(module->arena, &linker->subroutines,
+                   (swz_subroutine){function->name, 1u << module->stage, function->subroutine_index});
     }
     FOR_RANGE (chosen, 2)
         FOR_EACH_VARIABLE (variable, module) {
             int32_t location = variable->qualifiers.location;
             if (is_subroutine_uniform(variable) && (location == UNSET) == chosen)
                 add_subroutine_uniform(linker, module, variable,
-                                       take_numbers(&locations, location, element_count(variable->type), variable->name, variable->position));
+                                       take_numbers(&locations, location, element_count(variable->type), variable->name,
+                                                    variable->position));
         }
 }
 
@@ -130,7 +138,8 @@ void lower_subroutines(Program *program) {
         if (is_subroutine_uniform(variable))
             lower_calls(uniform->module);
         /* Each stage has its own subroutine uniforms, but all share the names of the others. */
-        variable->name = arena_printf(uniform->module->arena, "%s_%s_subroutine", variable->name, swz_stage_name(uniform->module->stage));
+        variable->name = arena_printf(uniform->module->arena, "%s_%s_subroutine", variable->name,
+                                      swz_stage_name(uniform->module->stage));
         variable->qualifiers = NO_QUALIFIERS;
         uniform->reflected.uniform = variable->name;
         give_next_location(program, add_resource(program, uniform->module, variable));

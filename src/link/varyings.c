@@ -28,9 +28,12 @@ static MatchRules varying_rules(const Matcher *matcher) {
         flags |= QUALIFIER_FLAT | QUALIFIER_NOPERSPECTIVE;
     if (!dialect.es && dialect.version < 430)
         flags |= QUALIFIER_SAMPLE;
-    bool invariance = dialect.version < (dialect.es ? 300 : 420) && !has_mode(&matcher->interface->producer->modes, MODE_INVARIANT_ALL);
-    return (MatchRules){.flags = flags | (invariance ? QUALIFIER_INVARIANT : 0), .member_flags = flags,
-                        .struct_names = dialect.es, .one_vertex = true};
+    bool invariance = dialect.version < (dialect.es ? 300 : 420) &&
+                      !has_mode(&matcher->interface->producer->modes, MODE_INVARIANT_ALL);
+    return (MatchRules){.flags = flags | (invariance ? QUALIFIER_INVARIANT : 0),
+                        .member_flags = flags,
+                        .struct_names = dialect.es,
+                        .one_vertex = true};
 }
 
 static int32_t first_location(const Variable *variable) {
@@ -40,7 +43,9 @@ static int32_t first_location(const Variable *variable) {
 }
 
 static int32_t first_component(const Variable *variable) {
-    return stated_or((is_block(variable) ? &without_arrays(variable->type)->members->qualifiers : &variable->qualifiers)->component, 0);
+    return stated_or(
+        (is_block(variable) ? &without_arrays(variable->type)->members->qualifiers : &variable->qualifiers)->component,
+        0);
 }
 
 static Variable *find_output(const Matcher *matcher, const Variable *input) {
@@ -48,13 +53,18 @@ static Variable *find_output(const Matcher *matcher, const Variable *input) {
     if (!has_location(input) || (is_block(input) && named && !matcher->program->dialect.vulkan))
         return named;
     Variable *output = grid_owner(&matcher->grid, first_location(input), first_component(input));
-    return output && first_location(output) == first_location(input) && first_component(output) == first_component(input) ? output : NULL;
+    return output && first_location(output) == first_location(input) &&
+                   first_component(output) == first_component(input)
+               ? output
+               : NULL;
 }
 
 static void report_unfed(const Matcher *matcher, const Variable *input) {
     Job *job = matcher->program->job;
     const Interface *interface = matcher->interface;
-    const char *where = has_location(input) ? arena_printf(job->arena, "that matches it at location %ld", (long)first_location(input)) : "of that name";
+    const char *where = has_location(input)
+                            ? arena_printf(job->arena, "that matches it at location %ld", (long)first_location(input))
+                            : "of that name";
     report_error(job, at(input->position), "the %s shader reads %s, but the %s shader has no output %s",
                  stage_description(interface->consumer->stage), describe_variable(job, input),
                  stage_description(interface->producer->stage), where);
@@ -86,9 +96,11 @@ static void check_source(const Matcher *matcher, const Variable *output, const V
     if (!is_used(input) || matcher->interface->consumer->stage != SWZ_STAGE_FRAGMENT)
         return;
     if (output->qualifiers.stream > 0)
-        report_error(job, at(input->position), "'%s' comes from a stream other than 0, which is not rasterised", interface_name(input));
+        report_error(job, at(input->position), "'%s' comes from a stream other than 0, which is not rasterised",
+                     interface_name(input));
     else if (!dialect.es && dialect.version <= 120 && !is_used(output)) /* GLSL 1.20, 4.3.6 */
-        report_error(job, at(input->use.position), "the fragment shader reads '%s', but the vertex shader never writes it", input->name);
+        report_error(job, at(input->use.position),
+                     "the fragment shader reads '%s', but the vertex shader never writes it", input->name);
     else
         return;
     report_note(job, at(output->position), "the output is declared here");
@@ -115,8 +127,9 @@ static void match_input(Matcher *matcher, Variable *input) {
         return;
     }
     if (output) {
-        report_error(matcher->program->job, at(input->position), "'%s' and '%s' both match the output '%s'", interface_name(input),
-                     interface_name(connection_of(matcher, output)->input), interface_name(output));
+        report_error(matcher->program->job, at(input->position), "'%s' and '%s' both match the output '%s'",
+                     interface_name(input), interface_name(connection_of(matcher, output)->input),
+                     interface_name(output));
         report_note(matcher->program->job, at(output->position), "the output is declared here");
     }
     array_push(interface->consumer->arena, &interface->connections, (Connection){.input = input});
@@ -161,10 +174,12 @@ static void check_per_vertex_blocks(const Program *program, const Interface *int
     if (!used || program->dialect.es)
         return;
     if (declared) {
-        report_error(program->job, at(used->use.position), "this shader uses '%s' without declaring gl_PerVertex again", used->name);
+        report_error(program->job, at(used->use.position), "this shader uses '%s' without declaring gl_PerVertex again",
+                     used->name);
         report_note(program->job, at(declared->members->position), "the stage that it meets does, here");
     } else if (program->separable && program->dialect.version >= 150) {
-        report_error(program->job, at(used->use.position), "a separable program must declare gl_PerVertex again to use '%s'", used->name);
+        report_error(program->job, at(used->use.position),
+                     "a separable program must declare gl_PerVertex again to use '%s'", used->name);
     }
 }
 
@@ -239,7 +254,8 @@ bool connection_is_live(const Program *program, const Interface *interface, cons
         return true;
     /* Another program must be able to find the same locations from the same declarations. */
     if (!interface->producer || !interface->consumer)
-        return program->separable || is_used(connection->output) || (connection->output && is_captured(program->linker, connection->output));
+        return program->separable || is_used(connection->output) ||
+               (connection->output && is_captured(program->linker, connection->output));
     return connection->output && is_pinned(program, interface, connection->output);
 }
 
