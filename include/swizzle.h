@@ -167,6 +167,7 @@ typedef struct swz_options {
 
     const swz_macro *macros;
     size_t macro_count;
+    const char *preamble; /* text to read after #version and the macros */
     swz_include_callback include;
     void *include_user;
     const swz_limit *limits;
@@ -320,6 +321,9 @@ SWZ_API const char *swz_stage_name(swz_stage stage);
 
 /* From an ending in either case, or a file's name: "frag", "SKY.FRAG", "sky.frag.glsl". SWZ_STAGE_COUNT if none. */
 SWZ_API swz_stage swz_stage_from_name(const char *name);
+
+/* Gives a limit with its default, or false when the index is past the last. */
+SWZ_API bool swz_get_limit(size_t index, swz_limit *limit);
 
 /* Each sets the options from a name of the command line, or gives false: "vulkan1.2", "essl300"; "330compatibility". */
 SWZ_API bool swz_set_target(swz_options *options, const char *name);

@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
+file(GLOB common_sources CONFIGURE_DEPENDS common/*.c compat/*.c)
 add_library(tools_common STATIC ${common_sources})
 target_include_directories(tools_common PUBLIC .)
 target_compile_definitions(tools_common PUBLIC _GNU_SOURCE)
@@ -18,3 +18,16 @@ function(swizzle_command name folder)
 endfunction()
 
 swizzle_command(swizzle swizzle)
+swizzle_command(glslc glslc)
+swizzle_command(glslangValidator glslang)
+
+# shaderc's ABI, under both the names that programs link it by. Its prototypes are in shaderc's own header.
+add_library(shaderc_objects OBJECT shaderc/compile.c shaderc/options.c)
+target_link_libraries(shaderc_objects PUBLIC tools_common)
+target_compile_options(shaderc_objects PRIVATE -Wno-missing-prototypes)
+foreach(library shaderc shaderc_shared)
+  add_library(${library} SHARED)
+  target_link_libraries(${library} PRIVATE shaderc_objects)
+  target_link_options(${library} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(${library} PROPERTIES SOVERSION 1)
+endforeach()

@@ -85,6 +85,12 @@ bool swz_set_default_version(swz_options *options, const char *name) {
     return false;
 }
 
+bool swz_get_limit(size_t index, swz_limit *limit) {
+    if (index < LIMIT_COUNT)
+        *limit = (swz_limit){limit_name((Limit)index), limit_default((Limit)index)};
+    return index < LIMIT_COUNT;
+}
+
 void check_target(Job *job) {
     const swz_options *options = job->options;
     if ((unsigned)options->target > SWZ_TARGET_GX2)

@@ -16,6 +16,10 @@ const char *limit_name(Limit limit) {
     return limit_names[limit];
 }
 
+int32_t limit_default(Limit limit) {
+    return default_limits[limit];
+}
+
 static char lower_case(char character) {
     return character >= 'A' && character <= 'Z' ? (char)(character - 'A' + 'a') : character;
 }

@@ -30,6 +30,7 @@ typedef struct Job {
 void job_start(Job *job, const swz_options *options, Arena *arena, Arena *scratch, Arena *results);
 
 const char *limit_name(Limit limit);
+int32_t limit_default(Limit limit);
 
 /* Ignores case, '_', '-' and a leading "gl_". LIMIT_COUNT if there is none. */
 Limit limit_find(const char *name);

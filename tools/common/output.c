@@ -56,21 +56,21 @@ static bool write_all(int descriptor, const char *data, size_t size) {
     return true;
 }
 
-static bool write_and_close(int descriptor, const void *data, size_t size) {
-    if (descriptor < 0)
-        return false;
-    bool written = write_all(descriptor, data, size);
-    return close(descriptor) == 0 && written;
-}
-
 void write_error_text(const char *text, size_t size) {
     write_all(STDERR_FILENO, text, size);
 }
 
-static bool refuse(Staging *staging, const char *path, const char *reason) {
+static bool refuse(Staging *staging, const char *failure, const char *path) {
     if (!staging->error.size)
-        buffer_printf(&staging->error, "cannot write '%s': %s", path, reason);
+        buffer_printf(&staging->error, "%s: '%s': %s", failure, path, strerror(errno));
     return false;
+}
+
+static bool write_and_close(Staging *staging, const char *path, int descriptor, const void *data, size_t size) {
+    if (descriptor < 0)
+        return refuse(staging, "cannot open output file", path);
+    bool written = write_all(descriptor, data, size);
+    return (close(descriptor) == 0 && written) || refuse(staging, "cannot write output file", path);
 }
 
 static void make_folders_of(char *path) {
@@ -106,20 +106,22 @@ bool stage_file(Staging *staging, const char *path, const void *data, size_t siz
     struct stat status;
     bool exists = lstat(path, &status) == 0, is_link = exists && S_ISLNK(status.st_mode);
     if (!exists && errno != ENOENT)
-        return refuse(staging, path, strerror(errno));
+        return refuse(staging, "cannot open output file", path);
     if (is_link)
         exists = stat(path, &status) == 0;
-    if (exists && is_input(staging->inputs, &status))
-        return refuse(staging, path, "it is an input");
-    if (exists && !S_ISREG(status.st_mode))
-        return write_and_close(open(path, O_WRONLY | O_CLOEXEC), data, size) || refuse(staging, path, strerror(errno));
+    if (exists && is_input(staging->inputs, &status)) {
+        buffer_printf(&staging->error, "the output '%s' is also an input", path);
+        return false;
+    }
+    bool names_descriptor = is_link && (after_prefix(path, "/dev/") || after_prefix(path, "/proc/"));
+    if (exists && (!S_ISREG(status.st_mode) || names_descriptor))
+        return write_and_close(staging, path, open(path, O_WRONLY | O_APPEND | O_CLOEXEC), data, size);
 
     StagedFile *file = must(malloc(sizeof *file));
     char *linked = is_link ? realpath(path, NULL) : NULL;
     *file = (StagedFile){staging->last, linked ? linked : must(strdup(path)), .replaces = exists};
     staging->last = file;
-    return write_and_close(create_temporary(file, staging->make_folders), data, size) ||
-           refuse(staging, path, strerror(errno));
+    return write_and_close(staging, path, create_temporary(file, staging->make_folders), data, size);
 }
 
 /* Renaming over a file makes ext4 start to write the new one to disk, which takes longer than compiling it. Swapping
@@ -133,7 +135,7 @@ static bool put_in_place(const StagedFile *file) {
 static bool finish_files(Staging *staging, bool commit) {
     while (staging->last) {
         StagedFile *file = staging->last;
-        commit = commit && (put_in_place(file) || refuse(staging, file->path, strerror(errno)));
+        commit = commit && (put_in_place(file) || refuse(staging, "cannot replace output file", file->path));
         if (!commit)
             unlink(file->temporary.data);
         staging->last = file->previous;
@@ -157,7 +159,7 @@ bool write_output(const char *path, const void *data, size_t size, const Inputs 
     bool written;
     if (equal(path, "-")) {
         signal(SIGPIPE, SIG_IGN);
-        written = write_all(STDOUT_FILENO, data, size) || refuse(&staging, "standard output", strerror(errno));
+        written = write_all(STDOUT_FILENO, data, size) || refuse(&staging, "cannot write output file", "<stdout>");
     } else {
         hold_interrupts();
         written = finish_files(&staging, stage_file(&staging, path, data, size));

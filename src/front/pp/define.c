@@ -23,11 +23,12 @@ static bool is_on_command_line(const Preprocessor *pp) {
     return array_last(&pp->files)->source == pp->command_line;
 }
 
-/* GLSL 4.60, 3.3. The host may do as it likes, and so may a header of SPIR-V intrinsics. */
+/* GLSL 4.60, 3.3. The host may do as it likes, and so may a header of SPIR-V intrinsics, which -E cannot tell from
+ * any other. */
 static bool may_change(Preprocessor *pp, const Token *name, const char *verb) {
     const char *text = name->identifier->text;
     bool is_predefined = text[0] == '_' && name->identifier->macro && name->identifier->macro->kind >= MACRO_NUMBER;
-    if ((!is_predefined && (text[0] != 'G' || !starts_with(text, "GL_"))) || is_on_command_line(pp) ||
+    if ((!is_predefined && (text[0] != 'G' || !starts_with(text, "GL_"))) || is_on_command_line(pp) || pp->printer ||
         has_extension(pp->language, EXT_spirv_intrinsics))
         return true;
     report_error(pp->job, token_range(name), "'%s' cannot be %s: %s", text, verb,

@@ -78,11 +78,13 @@ static const char *spell_line(Preprocessor *pp, const char *start, bool spaced) 
 
 /* "#version" number [profile] */
 static void read_version_line(Preprocessor *pp) {
-    static const Word profiles[] = {
-        [SWZ_PROFILE_CORE] = "core", [SWZ_PROFILE_COMPATIBILITY] = "compatibility", [SWZ_PROFILE_ES] = "es"};
+    static const Word profiles[] = {[SWZ_PROFILE_NONE] = "none",
+                                    [SWZ_PROFILE_CORE] = "core",
+                                    [SWZ_PROFILE_COMPATIBILITY] = "compatibility",
+                                    [SWZ_PROFILE_ES] = "es"};
     Token token;
     pp_scan(pp, &pp->scanner, &token);
-    if (token.kind != TOKEN_NUMBER || token.length > 4 || token.text[0] == '0' ||
+    if (token.kind != TOKEN_NUMBER || token.length > 9 || token.text[0] == '0' ||
         strspn(token.text, "0123456789") != token.length)
         fail(pp->job, token_range(&token), "expected a version such as 330 or 450, found %s", pp_describe(pp, &token));
     Range range = token_range(&token);
@@ -91,12 +93,16 @@ static void read_version_line(Preprocessor *pp) {
     pp_scan(pp, &pp->scanner, &token);
     if (token.kind != TOKEN_END) {
         profile = find_token(profiles, COUNT_OF(profiles), &token);
-        if (profile == COUNT_OF(profiles))
+        if (profile == SWZ_PROFILE_NONE || profile == COUNT_OF(profiles))
             fail(pp->job, token_range(&token), "expected 'core', 'compatibility' or 'es', found %s",
                  pp_describe(pp, &token));
         range.end = token_range(&token).end;
         pp_expect_line_end(pp);
     }
+    const swz_options *options = pp->job->options;
+    if (options->force_version && (version != options->default_version || profile != options->default_profile))
+        report_warning(pp->job, at(0), "(version, profile) forced to be (%u, %s), while in source code it is (%u, %s)",
+                       options->default_version, profiles[options->default_profile], version, profiles[profile]);
     language_set_version(pp->language, version, profile, range);
 }
 
@@ -108,8 +114,8 @@ void pp_read_version(Preprocessor *pp) {
     scanner->cursor = hash + 1;
     if (*hash == '#' && pp_read_directive_name(pp, &range) == DIRECTIVE_VERSION) {
         read_version_line(pp);
-        if (pp->echoes)
-            pp->version_line = (Token){.position = range.first, .text = spell_line(pp, hash, true)};
+        if (pp->printer)
+            pp_print_version(pp, range.first, spell_line(pp, hash, true));
         scanner->within_line = false;
     } else {
         *scanner = start;
@@ -138,13 +144,18 @@ static void run_extension(Preprocessor *pp, Range range) {
         pp_expect_line_end(pp);
         if (pp->saw_code && pp->language->dialect.es && !pp->language->dialect.vulkan)
             report_error(pp->job, range, "in ES, #extension must come before all code");
-        language_set_extension(pp->language, name.identifier->text, behavior, token_range(&name));
+        if (pp->printer) /* the text may be meant for a compiler that has other extensions */
+            pp_print_directive(
+                pp, range.first,
+                arena_printf(pp->job->scratch, "#extension %s : %s", name.identifier->text, behaviors[behavior]));
+        else
+            language_set_extension(pp->language, name.identifier->text, behavior, token_range(&name));
         pp->extension_changes++;
     }
 }
 
 /* "#line" line [source-string-number | "name"] */
-static void run_line(Preprocessor *pp) {
+static void run_line(Preprocessor *pp, Range range) {
     OpenFile *file = array_last(&pp->files);
     SourceFile *source = file->source;
     const char *name = source->line_marks.count ? array_last(&source->line_marks)->name : NULL;
@@ -153,6 +164,7 @@ static void run_line(Preprocessor *pp) {
     pp_next_expanded(pp, &token);
     if (!pp_evaluate(pp, &token, &line))
         return;
+    bool names_source = token.kind != TOKEN_END;
     if (token.kind == TOKEN_STRING) {
         name = arena_string(pp->job->arena, token.text + 1, token.length - 2);
         pp_next_expanded(pp, &token);
@@ -162,11 +174,14 @@ static void run_line(Preprocessor *pp) {
     }
     if (token.kind != TOKEN_END)
         pp_expected(pp, "the end of the directive", &token);
-    uint32_t next_line = (uint32_t)(pp->scanner.cursor + 1 - pp->scanner.text);
-    array_push(pp->job->arena, &source->line_marks,
-               (LineMark){next_line, (uint32_t)line + !line_names_next(pp->language), name});
+    LineMark mark = {(uint32_t)(pp->scanner.cursor + 1 - pp->scanner.text),
+                     (uint32_t)line + !line_names_next(pp->language), name};
+    if (pp->printer)
+        pp_print_line_directive(pp, range.first, mark.line, !names_source ? NULL : name ? name : "0");
+    array_push(pp->job->arena, &source->line_marks, mark);
 }
 
+/* This pragma is glslc's, and so is the wording of its errors. */
 static void note_stage(Preprocessor *pp, const char *rest, Range range) {
     static const Word stages[SWZ_STAGE_COUNT] = {"vertex", "tesscontrol", "tesseval", "geometry", "task",
                                                  "mesh",   "fragment",    "compute",  "raygen",   "intersect",
@@ -174,16 +189,18 @@ static void note_stage(Preprocessor *pp, const char *rest, Range range) {
     size_t length = strcspn(rest, ")");
     swz_stage stage = find_word(stages, SWZ_STAGE_COUNT, rest, length);
     if (stage == SWZ_STAGE_COUNT) {
-        report_error(pp->job, range, "'#pragma shader_stage' names '%.*s', which is not a stage", (int)length, rest);
+        report_error(pp->job, range, "'#pragma': invalid stage for 'shader_stage' #pragma: '%.*s'", (int)length, rest);
     } else if (!pp->pragma_stage_position) {
         if (pp->saw_code)
-            report_error(pp->job, range, "the first '#pragma shader_stage' must come before all code");
+            report_error(pp->job, range,
+                         "'#pragma': the first 'shader_stage' #pragma must appear before any non-preprocessing code");
         pp->pragma_stage = stage;
         pp->pragma_stage_position = range.first;
     } else if (stage != pp->pragma_stage) {
-        report_error(pp->job, range, "'#pragma shader_stage' names '%s', but an earlier one named '%s'", stages[stage],
-                     stages[pp->pragma_stage]);
-        report_note(pp->job, at(pp->pragma_stage_position), "the earlier one is here");
+        Location earlier = source_locate(&pp->job->locator, pp->pragma_stage_position);
+        report_error(pp->job, range,
+                     "'#pragma': conflicting stages for 'shader_stage' #pragma: '%s' (was '%s' at %s:%lu)",
+                     stages[stage], stages[pp->pragma_stage], earlier.name, (unsigned long)earlier.line);
     }
 }
 
@@ -219,17 +236,18 @@ bool pp_run_directive(Preprocessor *pp, Token *hash) {
     case DIRECTIVE_UNDEF: pp_undefine(pp); break;
     case DIRECTIVE_INCLUDE: pp_include(pp, range); break;
     case DIRECTIVE_EXTENSION: run_extension(pp, range); break;
-    case DIRECTIVE_LINE: run_line(pp); break;
+    case DIRECTIVE_LINE: run_line(pp, range); break;
     case DIRECTIVE_PRAGMA: pragma = run_pragma(pp, range); break;
     case DIRECTIVE_ERROR: report_error(pp->job, range, "%s", spell_line(pp, start, true)); break;
     case DIRECTIVE_VERSION: fail(pp->job, range, "#version must come first, with only comments before it");
     case DIRECTIVE_UNKNOWN: run_unknown(pp, range); break;
     default: pp_conditional(pp, directive, range);
     }
-    bool is_echoed = pp->echoes && (pragma || directive == DIRECTIVE_EXTENSION);
-    hash->kind = is_echoed ? TOKEN_ECHO : TOKEN_PRAGMA;
-    hash->text = is_echoed ? spell_line(pp, start, true) : pragma;
+    if (pp->printer && pragma)
+        pp_print_directive(pp, range.first, spell_line(pp, start, true));
+    hash->kind = TOKEN_PRAGMA;
+    hash->text = pragma;
     hash->length = range.end - hash->position;
     pp->scanner.within_line = false;
-    return hash->text != NULL;
+    return pragma && !pp->printer;
 }

@@ -79,6 +79,11 @@ bool pp_close_file(Preprocessor *pp) {
         fail(pp->job, at(array_last(&pp->conditionals)->position), "this conditional is never closed with #endif");
     if (pp->files.count == 1)
         return false;
+    if (pp->printer && file->source != pp->command_line) {
+        Location next = source_locate(&pp->job->locator, scanner_position(&file->resume, file->resume.cursor));
+        next.line++;
+        pp_print_change_of_file(pp, 0, next);
+    }
     pp->scanner = file->resume;
     pp->files.count--;
     return true;
@@ -103,6 +108,7 @@ void pp_open_command_line(Preprocessor *pp) {
         append_on_one_line(&text, macro->value ? macro->value : "");
         text_char(&text, '\n');
     }
+    text_string(&text, options->preamble ? options->preamble : "");
     pp_open_file(pp, "<command line>", text.items, text.count, 0);
     pp->command_line = array_last(&pp->files)->source;
 }
@@ -149,6 +155,9 @@ void pp_include(Preprocessor *pp, Range directive) {
     if (!job->options->include(job->options->include_user, name, angled, includer, pp->files.count, &found))
         fail(job, range, "cannot include '%s': %.*s", name, found.text ? (int)found.length : INT32_MAX,
              found.text ? found.text : "it was not found");
-    if (!string_map_get(&pp->once_files, found.name))
-        pp_open_file(pp, found.name, found.text, found.length, directive.first);
+    if (string_map_get(&pp->once_files, found.name))
+        return;
+    pp_open_file(pp, found.name, found.text, found.length, directive.first);
+    if (pp->printer)
+        pp_print_change_of_file(pp, directive.first, (Location){.name = found.name, .line = 1});
 }

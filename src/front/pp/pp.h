@@ -11,7 +11,6 @@ enum {
     TOKEN_PASTE,
     TOKEN_STRAY,     /* a character that GLSL lacks; an error only if it reaches the parser */
     TOKEN_PARAMETER, /* in a macro's body; `bits` is its index */
-    TOKEN_ECHO,      /* a directive that -E repeats; `text` is its line */
     TOKEN_PRIVATE_END
 };
 
@@ -72,6 +71,7 @@ typedef struct Conditional {
 } Conditional;
 
 typedef struct MacroCall MacroCall;
+typedef struct Printer Printer;
 
 struct Preprocessor {
     Scanner scanner;
@@ -79,7 +79,8 @@ struct Preprocessor {
     Identifier **buckets;
     uint32_t bucket_mask, identifier_count;
     bool saw_code, in_condition;
-    bool echoes, seeks_stage; /* this run is for -E; or only to find #pragma shader_stage */
+    bool seeks_stage; /* this run is only to find #pragma shader_stage */
+    Printer *printer; /* for -E */
     Job *job;
     Language *language;
     MacroCall *next_call;                      /* the buffers for the next deeper call */
@@ -92,7 +93,6 @@ struct Preprocessor {
     Text pasted;
     StringMap once_files;
     const SourceFile *command_line;
-    Token version_line; /* for -E */
     swz_stage pragma_stage;
     Position pragma_stage_position;
 };
@@ -189,8 +189,14 @@ static inline bool line_names_next(const Language *language) {
     return has_version(language, 330, 100);
 }
 
+/* print.c. Directives call these when there is a printer. */
+void pp_print_version(Preprocessor *pp, Position position, const char *text);
+void pp_print_directive(Preprocessor *pp, Position position, const char *text);
+void pp_print_line_directive(Preprocessor *pp, Position position, uint32_t next_line, const char *name);
+void pp_print_change_of_file(Preprocessor *pp, Position left_at, Location next);
+
 /* preprocessor.c */
-Preprocessor *pp_start(Language *language, const swz_source *source, bool echoes);
+Preprocessor *pp_start(Language *language, const swz_source *source, Printer *printer);
 NO_INLINE void pp_finish_token(Preprocessor *pp, Token *token);
 NO_INLINE void pp_next_from_expansion(Preprocessor *pp, Token *token);
 

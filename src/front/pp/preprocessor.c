@@ -3,17 +3,17 @@
 
 enum { SOURCE_BYTES_PER_BUCKET = 16, FEWEST_BUCKETS = 64, MOST_FIRST_BUCKETS = 2048 };
 
-Preprocessor *pp_start(Language *language, const swz_source *source, bool echoes) {
+Preprocessor *pp_start(Language *language, const swz_source *source, Printer *printer) {
     Job *job = language->job;
     Preprocessor *pp = NEW(job->scratch, Preprocessor);
     pp->job = job;
     pp->language = language;
-    pp->echoes = echoes;
+    pp->printer = printer;
     pp->pasted.arena = job->scratch;
     pp_make_buckets(pp, (uint32_t)MIN(FEWEST_BUCKETS + source->length / SOURCE_BYTES_PER_BUCKET, MOST_FIRST_BUCKETS));
     pp_open_file(pp, source->name ? source->name : "<source>", source->text, source->length, 0);
     pp_read_version(pp);
-    if (job->options->macro_count)
+    if (job->options->macro_count || job->options->preamble)
         pp_open_command_line(pp);
     return pp;
 }
@@ -39,7 +39,7 @@ static void settle_stage(Language *language, const swz_source *source) {
     job->options = quiet;
     SourceMap sources = job->sources;
     Language trial = *language;
-    Preprocessor *pp = pp_start(&trial, source, false);
+    Preprocessor *pp = pp_start(&trial, source, NULL);
     pp->seeks_stage = true;
     Token token;
     for (pp_next_expanded(pp, &token); token.kind != TOKEN_END; pp_next_expanded(pp, &token))
@@ -57,7 +57,7 @@ static void settle_stage(Language *language, const swz_source *source) {
 
 Preprocessor *preprocessor_start(Language *language, const swz_source *source) {
     settle_stage(language, source);
-    return pp_start(language, source, false);
+    return pp_start(language, source, NULL);
 }
 
 const uint32_t *preprocessor_extension_changes(const Preprocessor *pp) {

@@ -1,88 +1,127 @@
-/* Preprocessed text, as -E gives it. Compiling it gives the same code, and errors on the same lines. */
+/* Preprocessed text, as -E gives it. Compiling it gives the same code, and errors on the same lines. It is laid out as
+ * glslc's is, so that a build which reads or compares the text sees no change. */
 #include "front/pp/pp.h"
 
-enum { MOST_BLANK_LINES = 1000 };
-
-typedef struct Printer {
-    Preprocessor *pp;
-    Text *text;
-    const char *name;
+struct Printer {
+    Text text;
     uint32_t line;
     bool is_line_empty;
-} Printer;
+    bool has_changed_file, is_first_line_of_part;
+    uint32_t version_start, version_end;
+    Token previous;
+};
 
 static void end_line(Printer *printer) {
-    text_char(printer->text, '\n');
+    text_char(&printer->text, '\n');
     printer->line++;
     printer->is_line_empty = true;
+    printer->is_first_line_of_part = false;
 }
 
-static void move_to(Printer *printer, Location location, bool needs_own_line) {
-    bool is_same_file = same_string(location.name, printer->name);
-    if (!printer->is_line_empty && (needs_own_line || !is_same_file || location.line != printer->line))
-        end_line(printer);
-    if (!is_same_file || location.line - printer->line > MOST_BLANK_LINES) {
-        text_printf(printer->text, "#line %lu", (unsigned long)location.line - !line_names_next(printer->pp->language));
-        if (!is_same_file)
-            text_printf(printer->text,
-                        is_digit(location.name[0]) && !location.name[strspn(location.name, "0123456789")] ? " %s"
-                                                                                                          : " \"%s\"",
-                        location.name);
-        text_char(printer->text, '\n');
-        printer->name = location.name;
-        printer->line = location.line;
-    }
-    while (printer->line != location.line)
-        end_line(printer);
+/* Never goes back: a macro's body is on the line of its name, which may be before that of an argument. */
+static Location move_to(Preprocessor *pp, Position position) {
+    Location location = source_locate(&pp->job->locator, position);
+    while (location.file && location.file != pp->command_line && pp->printer->line < location.line)
+        end_line(pp->printer);
+    return location;
 }
 
-static void print_directive(Printer *printer, const Token *token) {
-    move_to(printer, source_locate(&printer->pp->job->locator, token->position), true);
-    text_string(printer->text, token->text);
-    end_line(printer);
+static void begin_directive(Preprocessor *pp, Position position) {
+    move_to(pp, position);
+    if (!pp->printer->is_line_empty)
+        end_line(pp->printer);
 }
 
-/* Whether two tokens that macros have brought together might read as one. */
-static bool might_join(const Token *left, const Token *right) {
-    if (left->position + left->length == right->position)
+void pp_print_directive(Preprocessor *pp, Position position, const char *text) {
+    begin_directive(pp, position);
+    text_string(&pp->printer->text, text);
+    end_line(pp->printer);
+}
+
+void pp_print_version(Preprocessor *pp, Position position, const char *text) {
+    Printer *printer = pp->printer;
+    pp_print_directive(pp, position, text);
+    printer->version_end = printer->text.count - 1;
+    printer->version_start = printer->version_end - (uint32_t)strlen(text);
+}
+
+static void write_line_directive(const Preprocessor *pp, Text *text, uint32_t next_line, const char *name) {
+    text_printf(text, "#line %lu", (unsigned long)(next_line - !line_names_next(pp->language)));
+    if (name)
+        text_printf(text, *name && !name[strspn(name, "0123456789")] ? " %s" : " \"%s\"", name);
+    text_char(text, '\n');
+}
+
+void pp_print_line_directive(Preprocessor *pp, Position position, uint32_t next_line, const char *name) {
+    begin_directive(pp, position);
+    write_line_directive(pp, &pp->printer->text, next_line, name);
+    pp->printer->line = next_line;
+    pp->printer->is_first_line_of_part = false;
+}
+
+void pp_print_change_of_file(Preprocessor *pp, Position left_at, Location next) {
+    pp_print_line_directive(pp, left_at, next.line, next.name);
+    pp->printer->has_changed_file = pp->printer->is_first_line_of_part = true;
+}
+
+static bool wants_space(const Token *left, const Token *right) {
+    if (left->kind == TOKEN_END)
         return false;
-    bool left_is_word = left->kind <= TOKEN_NUMBER || left->kind == TOKEN_DOT;
-    bool right_is_word = right->kind <= TOKEN_NUMBER;
-    return (left_is_word && right_is_word) ||
-           (left->kind == TOKEN_NUMBER && right->kind >= TOKEN_DOT && right->kind != TOKEN_COMMA &&
-            right->kind != TOKEN_SEMICOLON) ||
-           (left->kind >= TOKEN_BANG && right->kind >= TOKEN_BANG);
+    switch (right->kind) {
+    case TOKEN_LEFT_PAREN:
+        return left->kind != TOKEN_IDENTIFIER || token_spells(left, "if") || token_spells(left, "for") ||
+               token_spells(left, "while") || token_spells(left, "switch");
+    case TOKEN_DOT: return left->kind == TOKEN_NUMBER;
+    case TOKEN_SEMICOLON:
+    case TOKEN_RIGHT_PAREN:
+    case TOKEN_LEFT_BRACKET:
+    case TOKEN_RIGHT_BRACKET:
+    case TOKEN_COMMA: return false;
+    default:
+        return left->kind == TOKEN_DOT ? right->kind == TOKEN_NUMBER
+                                       : left->kind != TOKEN_LEFT_PAREN && left->kind != TOKEN_LEFT_BRACKET;
+    }
+}
+
+static void print_token(Preprocessor *pp, const Token *token) {
+    Printer *printer = pp->printer;
+    Location location = move_to(pp, token->position);
+    /* glslc does not indent the first line after a change of file. */
+    if (printer->is_line_empty && !(printer->is_first_line_of_part && pp->job->options->never_port)) {
+        const char *line = location.file->text + location.line_offset;
+        for (size_t indent = strspn(line, " \t"); indent; indent--)
+            text_char(&printer->text, ' ');
+    } else if (wants_space(&printer->previous, token)) {
+        text_char(&printer->text, ' ');
+    }
+    pp_spell(&printer->text, token);
+    printer->is_line_empty = false;
+    printer->previous = *token;
+}
+
+/* Other compilers take a file's name in #line only with the extension, which has to follow #version. */
+static void write_with_heading(const Preprocessor *pp, Text *text) {
+    const Printer *printer = pp->printer;
+    const char *body = printer->text.items;
+    text_bytes(text, body + printer->version_start, printer->version_end - printer->version_start);
+    text_string(text, printer->version_end ? "\n" : "");
+    text_string(text, "#extension GL_GOOGLE_include_directive : enable\n");
+    write_line_directive(pp, text, 1, pp->files.items[0].source->name);
+    text_bytes(text, body, printer->version_start);
+    text_bytes(text, body + printer->version_end, printer->text.count - printer->version_end);
 }
 
 void preprocess_to_text(Job *job, const swz_source *source, Text *text) {
     Language language = {.job = job, .stage = source->stage};
-    Preprocessor *pp = pp_start(&language, source, true);
-    Printer printer = {pp, text, pp->files.items[0].source->name, 1, true};
-    if (pp->version_line.text)
-        print_directive(&printer, &pp->version_line);
-    Token token, previous = {0};
-    for (pp_next_expanded(pp, &token); token.kind != TOKEN_END; pp_next_expanded(pp, &token)) {
-        if (token.kind == TOKEN_ECHO) {
-            print_directive(&printer, &token);
-            continue;
-        }
-        /* A macro's arguments can be on later lines than its body, which is on the line of its name. */
-        Location location = source_locate(&job->locator, token.position);
-        bool is_expanded = pp->expansions.count || !source_span_at(&job->sources, token.position)->file;
-        bool stays = !printer.is_line_empty && is_expanded && location.line < printer.line &&
-                     same_string(location.name, printer.name);
-        if (!stays)
-            move_to(&printer, location, false);
-        if (printer.is_line_empty)
-            text_bytes(text, location.file->text + location.line_offset,
-                       strspn(location.file->text + location.line_offset, " \t"));
-        else if (token.flags & AFTER_SPACE || might_join(&previous, &token))
-            text_char(text, ' ');
-        pp_spell(text, &token);
-        printer.is_line_empty = false;
-        pp->saw_code = true;
-        previous = token;
-    }
-    if (!printer.is_line_empty)
+    Printer printer = {.text.arena = job->scratch, .line = 1, .is_line_empty = true};
+    Preprocessor *pp = pp_start(&language, source, &printer);
+    Token token;
+    for (pp_next_expanded(pp, &token); token.kind != TOKEN_END; pp_next_expanded(pp, &token))
+        print_token(pp, &token);
+    if (!printer.is_line_empty || printer.is_first_line_of_part || !printer.text.count)
         end_line(&printer);
+    if (printer.has_changed_file)
+        write_with_heading(pp, text);
+    else
+        text_bytes(text, printer.text.items, printer.text.count);
 }
