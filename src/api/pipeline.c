@@ -19,8 +19,8 @@ static void inline_and_prepare_for_vulkan(Program *program) {
 }
 
 static const Target targets[] = {
-    [SWZ_TARGET_VULKAN] = {inline_and_prepare_for_vulkan, NULL},
-    [SWZ_TARGET_OPENGL] = {prepare_for_opengl, NULL},
+    [SWZ_TARGET_VULKAN] = {inline_and_prepare_for_vulkan, compile_to_spirv},
+    [SWZ_TARGET_OPENGL] = {prepare_for_opengl, compile_to_spirv},
 
     [SWZ_TARGET_GLSL] = {NULL, NULL},
     [SWZ_TARGET_ESSL] = {NULL, NULL},
@@ -49,9 +49,9 @@ void run_pipeline(Job *job, Program *program, bool reflect, Outputs *outputs) {
         return;
 
     if (!target->compile) {
-        FOR_EACH_STAGE(module, program)
-        if (!dump_instead(job, outputs, module))
-            fail_not_implemented(job, at(0), "this target");
+        FOR_EACH_STAGE (module, program)
+            if (!dump_instead(job, outputs, module))
+                fail_not_implemented(job, at(0), "this target");
         return;
     }
     target->compile(job, program, outputs);

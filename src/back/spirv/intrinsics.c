@@ -304,7 +304,7 @@ static void draft_fragment_fetch(Draft *draft) {
     Writer *writer = draft->writer;
     add(draft, spirv_image(writer, operand(draft->inst, 0)));
     if (argument_type(draft, 0)->image.dimension == DIMENSION_SUBPASS)
-        add(draft, spirv_value(writer, constant_zero(writer->module, vector_type(SCALAR_INT, 2))));
+        add(draft, spirv_number(writer, vector_type(SCALAR_INT, 2), 0));
     add_arguments(draft, 1);
 }
 

@@ -6,6 +6,8 @@
 #include <spirv/unified1/spirv.h>
 
 #define SpvOpTypeCooperativeMatrixKHR 4456
+#define SpvOpCooperativeMatrixConvertNV 5293
+#define SpvOpCooperativeMatrixLengthKHR 4460
 #define SpvOpTypeHitObjectEXT 5313
 #define SpvOpTypeTensorLayoutNV 5370
 #define SpvOpTypeTensorViewNV 5371

@@ -10,6 +10,7 @@
 #include "back/spirv/numbers.h"
 #include "back/spirv/spirv.h"
 #include "ir/constant.h"
+#include "ir/layout.h"
 
 typedef uint32_t Id;
 
@@ -58,6 +59,13 @@ typedef struct Import {
     Id id;
 } Import;
 
+/* What the users of an instruction need of it. Paths and extractions that nothing needs merge into their users. */
+typedef enum Demand {
+    DEMAND_PART = 1, /* an EXTRACT reads it */
+    DEMAND_ID = 2,   /* in any form */
+    DEMAND_VALUE = 4 /* in VALUE_FORM */
+} Demand;
+
 typedef struct Flow Flow;
 
 typedef struct Writer {
@@ -67,11 +75,13 @@ typedef struct Writer {
     unsigned version, vulkan_version; /* as in SpirvTarget */
     bool memory_model;                /* Vulkan's */
     bool storage_buffer_class;
+    bool nv_rays; /* SPV_NV_ray_tracing stands in for SPV_KHR_ray_tracing */
     bool names, debug_info;
 
     WordArray sections[SECTION_COUNT];
     Id next_id, entry_point, standard_set;
     uint64_t core_capabilities; /* a bit for each below 64 */
+    WordArray capabilities;     /* the others */
     Array(const char *) extensions;
     Array(Import) imports;
     WordArray interface;
@@ -88,7 +98,7 @@ typedef struct Writer {
     Slot *global_slots;    /* by Value */
     Id *function_ids;      /* by index */
     WordArray called;      /* indices of functions, in the order in which they are written */
-    Array(Import) files;   /* the OpString of each source file, by name */
+    StringMap files;       /* the Id of each source file's OpString */
     Id line_file, line;    /* of the OpLine in force */
 
     /* The function being written. */
@@ -96,6 +106,7 @@ typedef struct Writer {
     Slot *slots;      /* by Value */
     uint8_t *demands; /* by Value: see Demand */
     Flow *flow;
+    Id first_parameter;
     Id block;             /* the label of the open block, or 0 */
     Position position;    /* of the instruction being written */
     uint8_t result_flags; /* its InstFlags that become decorations */
@@ -110,8 +121,12 @@ static inline Id spirv_new_id(Writer *writer) {
     return writer->next_id++;
 }
 
+COLD _Noreturn void spirv_too_long(Writer *writer);
+
 /* Appends an instruction, and gives the place of its `count` operands. */
 static inline uint32_t *spirv_begin(Writer *writer, Section section, SpvOp op, uint32_t count) {
+    if (UNLIKELY(count >= UINT16_MAX))
+        spirv_too_long(writer);
     WordArray *words = &writer->sections[section];
     array_reserve(writer->arena, words, count + 1);
     uint32_t *instruction = words->items + words->count;
@@ -123,6 +138,8 @@ static inline uint32_t *spirv_begin(Writer *writer, Section section, SpvOp op, u
 void spirv_emit(Writer *writer, Section section, SpvOp op, const uint32_t *words, uint32_t count);
 void spirv_emit_string(Writer *writer, Section section, SpvOp op, const uint32_t *words, uint32_t count,
                        const char *text, size_t length);
+
+void spirv_append_string(Writer *writer, WordArray *words, const char *text, size_t length);
 
 /* Code with a result. `words` are its type and then its operands. */
 Id spirv_result(Writer *writer, SpvOp op, const uint32_t *words, uint32_t count);
@@ -144,7 +161,45 @@ Id spirv_import(Writer *writer, const char *set); /* "GLSL.std.450" */
 COLD _Noreturn void spirv_refuse(Writer *writer, const char *what);
 void spirv_need_version(Writer *writer, unsigned version, const char *what);
 
+/* A table of what has been declared, by any list of words. The first gives 0 for a key that is absent. */
+Id spirv_find(const Writer *writer, const uint32_t *key, uint32_t count);
+void spirv_remember(Writer *writer, Id id, const uint32_t *key, uint32_t count);
+
+/* The first word of a key that is not an instruction. */
+enum { KEY_RECORD = 1 << 16, KEY_REFERENCE, KEY_OFFSET };
+
+bool spirv_has_capability(const Writer *writer, uint32_t capability);
+
+static inline uint32_t *spirv_words(Writer *writer, uint32_t count) {
+    return NEW_UNINITIALIZED(writer->arena, uint32_t, count);
+}
+
+static inline const Inst *spirv_inst(const Writer *writer, Value value) {
+    return is_global(value) ? global_inst(writer->module, value) : &writer->function->body.insts[value];
+}
+
 /* ---- types.c ---- */
+
+static inline Form member_form(const Member *member, Form form) {
+    form.row_major = member_is_row_major(member, form.row_major);
+    form.format = member->qualifiers.format;
+    return form;
+}
+
+static inline Form part_form(const Type *type, uint32_t index, Form form) {
+    return is_record(type) ? member_form(&type->members[index], form) : form;
+}
+
+static inline Form block_form(const Type *block) {
+    return (Form){LAYOUT_EXPLICIT, block->packing < LAYOUT_RULE_COUNT ? block->packing : PACKING_STD140};
+}
+
+/* Declares the struct of a variable's block, which the caller decorates further. 0 if that has been done. */
+Id spirv_declare_block(Writer *writer, const Type *block, Form form, SpvDecoration kind);
+
+Id spirv_cooperative_matrix_type(Writer *writer, const Type *type);
+Id spirv_image_type(Writer *writer, const Type *type, ImageFormat format);
+uint32_t spirv_member_offset(Writer *writer, const Type *record, uint32_t index, Form form);
 
 Id spirv_type_in_form(Writer *writer, const Type *type, Form form);
 
@@ -166,6 +221,24 @@ static inline Id spirv_uint(Writer *writer, uint32_t number) {
     return spirv_scalar_constant(writer, SCALAR_UINT, number);
 }
 
+/* A 32-bit integer, of whichever signedness costs less. */
+Id spirv_index(Writer *writer, uint32_t number);
+
+/* `words` are its type and then its parts. */
+Id spirv_composite_constant(Writer *writer, const uint32_t *words, uint32_t count);
+
+/* A scalar or a vector with this number in every component. */
+Id spirv_number(Writer *writer, const Type *type, double number);
+
+/* Writes the literal words of a scalar constant, and gives their number: 1 or 2. */
+uint32_t spirv_literal(Scalar scalar, uint64_t bits, uint32_t *words);
+
+/* Appends a constant's or a string's literal words. */
+void spirv_append_literal(Writer *writer, WordArray *words, Value value);
+
+/* What spirv_result() does while `specializing`. */
+Id spirv_specialized_result(Writer *writer, SpvOp op, const uint32_t *words, uint32_t count);
+
 /* A constant of a Scope or of MemorySemantics, with the capabilities that it needs. */
 Id spirv_scope(Writer *writer, uint32_t scope);
 Id spirv_semantics(Writer *writer, uint32_t semantics);
@@ -182,7 +255,87 @@ static inline Id spirv_value(Writer *writer, Value value) {
     return LIKELY(id) ? id : spirv_define_global(writer, value);
 }
 
+/* ---- narrow.c ---- */
+
+void spirv_decide_widening(Writer *writer);
+
+static inline bool is_narrow(const Type *type) {
+    return type->contents & (HOLDS_8_BIT | HOLDS_16_BIT);
+}
+
+/* The kind that values of this one are held in. */
+static inline Scalar spirv_held_as(Writer *writer, Scalar scalar) {
+    if (LIKELY(!is_narrow(scalar_type(scalar))))
+        return scalar;
+    if (!writer->widening_decided)
+        spirv_decide_widening(writer);
+    return !(writer->widened >> scalar & 1) ? scalar
+           : scalar_is_float(scalar)        ? SCALAR_FLOAT
+           : scalar_is_signed(scalar)       ? SCALAR_INT
+                                            : SCALAR_UINT;
+}
+
+/* Declares what it takes to keep the type's narrow numbers in that storage. */
+void spirv_narrow_storage(Writer *writer, const Type *type, Storage storage);
+void spirv_finish_narrow_types(Writer *writer);
+
+/* ---- variables.c ---- */
+
+void spirv_define_variable(Writer *writer, const Variable *variable);
+void spirv_define_kept_variables(Writer *writer);
+
+/* Of a variable, a parameter or, with an `index` other than UNSET, a member. */
+void spirv_decorate(Writer *writer, Id id, int32_t index, const uint32_t *words, uint32_t count);
+void spirv_decorate_memory(Writer *writer, Id id, int32_t index, uint32_t flags);
+void spirv_decorate_precision(Writer *writer, Id id, int32_t index, const Type *type, Precision precision);
+void spirv_decorate_aliasing(Writer *writer, Id id, const Type *type, uint32_t flags, bool is_place);
+void spirv_annotate(Writer *writer, Id id, int32_t index, const Annotation *annotations);
+
+/* gl_PerVertex always has these, so they need their capabilities only where they are accessed. */
+static inline bool is_optional_builtin(Builtin builtin) {
+    return builtin == BUILTIN_POINT_SIZE || builtin == BUILTIN_CLIP_DISTANCE || builtin == BUILTIN_CULL_DISTANCE;
+}
+
+/* ---- modes.c ---- */
+
+void spirv_write_entry_point(Writer *writer);
+void spirv_write_modes(Writer *writer);
+
+/* ---- debug.c ---- */
+
+void spirv_name(Writer *writer, Id id, const char *name);
+void spirv_write_sources(Writer *writer);
+void spirv_line(Writer *writer);
+
+/* ---- arithmetic.c and composites.c: operations with no effect, also on specialization constants ---- */
+
+Id spirv_compute(Writer *writer, const Inst *inst);
+Id spirv_compose(Writer *writer, const Inst *inst);
+void spirv_extract(Writer *writer, Value value);
+void spirv_convert(Writer *writer, Value value);
+Id spirv_bitcast(Writer *writer, const Inst *inst);
+
+/* The value, repeated if it is a scalar. */
+Id spirv_spread(Writer *writer, Value value, unsigned components);
+
+/* A scalar or a vector, between kinds that are taken as they are, not as they are held. */
+Id spirv_change_scalar(Writer *writer, Id value, const Type *from, Scalar to);
+
 /* ---- memory.c ---- */
+
+Id spirv_change_form(Writer *writer, Id value, const Type *type, Form from, Form to);
+
+/* Fills the slot of an instruction whose result has this form, converting it if its users need that. */
+void spirv_set_result(Writer *writer, Value value, Id id, Form form);
+
+void spirv_place(Writer *writer, Value value);
+void spirv_write_load(Writer *writer, Value value);
+void spirv_write_store(Writer *writer, const Inst *inst);
+Id spirv_array_length(Writer *writer, const Inst *inst);
+void spirv_mark_nonuniform(Writer *writer, Id id);
+
+/* Under Vulkan's memory model, the scope in which accesses with these QualifierFlags are coherent, or 0. */
+Id spirv_coherence(Writer *writer, uint32_t flags);
 
 /* Both convert between the place's form and that of values. A sampler, an image or an acceleration structure may be
  * loaded too, and if it is no place it is given back as it is. */
@@ -193,7 +346,13 @@ void spirv_store(Writer *writer, Value place, Id value);
 enum { MOST_MEMORY_OPERANDS = 3 };
 uint32_t spirv_memory_operands(Writer *writer, Value place, bool writing, uint32_t *words);
 
+/* ---- atomics.c ---- */
+
+Id spirv_atomic(Writer *writer, const Inst *inst);
+
 /* ---- images.c ---- */
+
+Id spirv_texture(Writer *writer, const Inst *inst);
 
 /* Loads the OpTypeImage of a sampler's, a texture's or an image's place. */
 Id spirv_image(Writer *writer, Value place);
@@ -201,6 +360,14 @@ Id spirv_image(Writer *writer, Value place);
 /* ---- functions.c ---- */
 
 Id spirv_function(Writer *writer, uint32_t index);
+void spirv_write_functions(Writer *writer);
+
+/* ---- flow.c ---- */
+
+void spirv_start_flow(Writer *writer);
+void spirv_finish_flow(Writer *writer);
+void spirv_control(Writer *writer, Value value);
+Id spirv_phi(Writer *writer, const Inst *inst);
 
 /* ---- intrinsics.c ---- */
 

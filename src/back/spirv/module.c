@@ -1,0 +1,109 @@
+/* Writes a module's parts, and joins the sections. */
+#include "back/spirv/writer.h"
+
+enum {
+    HEADER_WORDS = 5,
+    /* "SZ" in the tool's half of the word, far from the numbers that Khronos has given out; then our revision. */
+    GENERATOR = 0x535A << 16 | 1
+};
+
+/* Enough for a small shader, in words. The code's is set from the size of the IR. */
+static const uint16_t first_capacities[SECTION_COUNT] = {
+    [SECTION_CAPABILITIES] = 8, [SECTION_IMPORTS] = 8,       [SECTION_ENTRY_POINT] = 32, [SECTION_MODES] = 16,
+    [SECTION_NAMES] = 128,      [SECTION_DECORATIONS] = 128, [SECTION_GLOBALS] = 256};
+
+static bool has_cooperative_matrices(const Module *module) {
+    FOR_RANGE (i, module->types.count)
+        if (module->types.items[i]->kind == TYPE_COOPERATIVE_MATRIX)
+            return true;
+    return false;
+}
+
+static void reserve_words(Writer *writer, WordArray *words, uint32_t capacity) {
+    *words = (WordArray){spirv_words(writer, capacity), 0, capacity};
+}
+
+static void start_writer(Writer *writer, Module *module, SpirvTarget target) {
+    Job *job = module->job;
+    Arena *arena = job->scratch;
+    *writer = (Writer){.job = job,
+                       .module = module,
+                       .arena = arena,
+                       .version = target.version,
+                       .vulkan_version = target.vulkan_version,
+                       .names = !job->options->strip_names,
+                       .debug_info = job->options->debug_info,
+                       .next_id = 1,
+                       .function = module->main};
+    writer->memory_model = has_mode(&module->modes, MODE_VULKAN_MEMORY_MODEL) || has_cooperative_matrices(module);
+    writer->storage_buffer_class = target.version >= 130 || writer->memory_model ||
+                                   has_mode(&module->modes, MODE_STORAGE_BUFFER_CLASS) ||
+                                   has_mode(&module->modes, MODE_VARIABLE_POINTERS);
+    writer->nv_rays =
+        module_has_extension(module, "GL_NV_ray_tracing") && !module_has_extension(module, "GL_EXT_ray_tracing");
+    writer->type_ids = NEW_ARRAY(arena, Id, type_count(module));
+    writer->global_slots = NEW_ARRAY(arena, Slot, module->globals.count);
+    writer->function_ids = NEW_ARRAY(arena, Id, module->functions.count);
+
+    uint32_t instructions = 0;
+    FOR_RANGE (i, module->functions.count)
+        instructions += module->functions.items[i]->body.count;
+    FOR_RANGE (section, SECTION_CODE)
+        reserve_words(writer, &writer->sections[section], first_capacities[section]);
+    reserve_words(writer, &writer->sections[SECTION_CODE], 32 + instructions * 5);
+    reserve_words(writer, &writer->declaration_keys, 128 + module->globals.count * 8);
+    hash_reserve(arena, &writer->declarations, 16 + module->globals.count * 2);
+}
+
+static SpirvBinary join_sections(Writer *writer) {
+    uint32_t count = HEADER_WORDS;
+    FOR_RANGE (section, SECTION_COUNT)
+        count += writer->sections[section].count;
+    uint32_t *words = NEW_UNINITIALIZED(writer->job->results, uint32_t, count);
+    words[0] = SpvMagicNumber;
+    words[1] = writer->version / 100 << 16 | writer->version / 10 % 10 << 8;
+    words[2] = GENERATOR;
+    words[3] = writer->next_id;
+    words[4] = 0;
+    uint32_t *out = words + HEADER_WORDS;
+    FOR_RANGE (section, SECTION_COUNT) {
+        memcpy(out, writer->sections[section].items, writer->sections[section].count * sizeof *out);
+        out += writer->sections[section].count;
+    }
+    return (SpirvBinary){words, count};
+}
+
+SpirvBinary spirv_write(Module *module, SpirvTarget target) {
+    spirv_derive_inputs(module);
+    Arena mark = *module->job->scratch;
+    Writer writer;
+    start_writer(&writer, module, target);
+    writer.entry_point = spirv_function(&writer, module->main->index);
+    spirv_write_sources(&writer);
+    spirv_write_modes(&writer);
+    spirv_define_kept_variables(&writer);
+    spirv_write_functions(&writer);
+    spirv_finish_narrow_types(&writer);
+    spirv_write_entry_point(&writer);
+    SpirvBinary binary = join_sections(&writer);
+    arena_rewind(module->job->scratch, mark);
+    return binary;
+}
+
+bool spirv_needs_inlining(const Module *module) {
+    FOR_RANGE (f, module->functions.count)
+        FOR_RANGE (i, module->functions.items[f]->parameter_count) {
+            const Type *type = without_arrays(module->functions.items[f]->parameters[i].type);
+            bool passes = type->kind == TYPE_SAMPLER || type->kind == TYPE_TEXTURE || type->kind == TYPE_SAMPLER_STATE;
+            if (type->contents & HOLDS_OPAQUE && !passes)
+                return true;
+        }
+    return false;
+}
+
+uint32_t spirv_instruction_count(SpirvBinary binary) {
+    uint32_t count = 0;
+    for (uint32_t i = HEADER_WORDS; i < binary.word_count; i += binary.words[i] >> SpvWordCountShift)
+        count++;
+    return count;
+}
