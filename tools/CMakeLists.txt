@@ -18,6 +18,12 @@ function(swizzle_command name folder)
 endfunction()
 
 swizzle_command(swizzle swizzle)
+set_target_properties(swizzle PROPERTIES EXPORT_NAME command)
+add_executable(Swizzle::command ALIAS swizzle)
+if(NOT SWIZZLE_DROP_INS)
+  return()
+endif()
+
 swizzle_command(glslc glslc)
 swizzle_command(glslangValidator glslang)
 

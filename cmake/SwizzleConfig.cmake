@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/SwizzleTargets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/SwizzleShaders.cmake")
