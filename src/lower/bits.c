@@ -85,7 +85,7 @@ static Value split_float(const Expander *expander, Op op, Value x) {
 
 /* Each component's place in the word: counted from its bottom, or from its top. */
 static Value field_shifts(const Expander *expander, unsigned count, bool from_top) {
-    uint64_t shifts[4];
+    uint64_t shifts[4] = {0};
     FOR_RANGE (index, count)
         shifts[index] = 32 / count * (from_top ? count - 1 - index : index);
     return constant_from_components(expander->builder->module, vector_type(SCALAR_UINT, count), shifts);
