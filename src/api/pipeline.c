@@ -25,8 +25,8 @@ static const Target targets[] = {
     [SWZ_TARGET_GLSL] = {NULL, NULL},
     [SWZ_TARGET_ESSL] = {NULL, NULL},
 
-    [SWZ_TARGET_TGSI] = {prepare_for_machine, NULL},
-    [SWZ_TARGET_ARB] = {prepare_for_machine, NULL},
+    [SWZ_TARGET_TGSI] = {prepare_for_machine, compile_to_vec4},
+    [SWZ_TARGET_ARB] = {prepare_for_machine, compile_to_vec4},
 
     [SWZ_TARGET_R600] = {prepare_for_machine, NULL},
     [SWZ_TARGET_R700] = {prepare_for_machine, NULL},

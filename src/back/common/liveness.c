@@ -19,7 +19,7 @@ void liveness_touch(Liveness *liveness, uint32_t component, uint32_t time) {
     LiveRange *range = &liveness->ranges[component];
     if (!range->start)
         range->start = time;
-    range->end = time;
+    range->end = MAX(range->end, time);
 
     /* The next round of any loop that began after it will need it again. Find the outermost. */
     const uint32_t *open = liveness->open_loops.items;
@@ -35,7 +35,7 @@ void liveness_touch(Liveness *liveness, uint32_t component, uint32_t time) {
         liveness->loop_of[component] = open[low] + 1;
 }
 
-const LiveRange *liveness_finish(Liveness *liveness) {
+LiveRange *liveness_finish(Liveness *liveness) {
     FOR_RANGE (component, liveness->count) {
         uint32_t loop = liveness->loop_of[component];
         if (loop)

@@ -111,6 +111,8 @@ uint32_t allocate_registers(Arena *scratch, RegisterRequest *requests, uint32_t 
         times = MAX(times, start_of(&requests[index]) + 1);
     uint32_t *first = NEW_ARRAY(scratch, uint32_t, times), *next = NEW_UNINITIALIZED(scratch, uint32_t, count);
     for (uint32_t index = count; index--;) {
+        if (!requests[index].count)
+            continue;
         uint32_t *head = &first[start_of(&requests[index])];
         next[index] = *head;
         *head = index + 1;

@@ -29,7 +29,7 @@ void liveness_start(Liveness *liveness, Arena *arena, uint32_t component_count);
 void liveness_enter_loop(Liveness *liveness, uint32_t time);
 void liveness_leave_loop(Liveness *liveness, uint32_t time);
 void liveness_touch(Liveness *liveness, uint32_t component, uint32_t time);
-const LiveRange *liveness_finish(Liveness *liveness);
+LiveRange *liveness_finish(Liveness *liveness);
 
 enum { ALL_CHANNELS = 15 };
 
