@@ -7,7 +7,7 @@ import os
 import re
 import tempfile
 from collections import defaultdict
-from functools import cache
+from typing import Any
 
 from tests import corpora
 from tests.conformance import compiler
@@ -24,30 +24,31 @@ def total(sizes: list[Size]) -> Size:
     return sum(size[0] for size in sizes), sum(size[1] for size in sizes)
 
 
-@cache
-def start_softpipe(es: bool) -> None:
-    os.environ["GALLIUM_DRIVER"] = "softpipe"
-    gl_api.create_context(es, 3)
-    gl_api.use_context(es)
-    gl.Enable(gl.DEBUG_OUTPUT)
+class Softpipe:
+    """Its sizes arrive as debug messages while a program links."""
 
+    def __init__(self) -> None:
+        # The contexts ask for a version that softpipe does not claim; no shader here needs it.
+        os.environ |= {"GALLIUM_DRIVER": "softpipe", "MESA_GL_VERSION_OVERRIDE": "4.0COMPAT"}
+        self.stages: dict[bytes, Size] = {}
+        self.callback = ctypes.CFUNCTYPE(None, *[ctypes.c_int] * 5, ctypes.c_char_p, ctypes.c_void_p)(self.listen)
+        for es in (False, True):
+            gl_api.use_context(es)
+            gl.Enable(gl.DEBUG_OUTPUT)
+            gl.DebugMessageCallback(self.callback, None)
 
-def mesa_size(entry: corpora.Entry) -> Size | None:
-    """From the debug messages that linking gives; None if softpipe refuses the program."""
-    start_softpipe(False)
-    try:
-        program = opengl.Program(entry.sources(), separable=entry.separable)
-    except compiler.Failure:
-        program = None
-    stages = {}
-    message = ctypes.create_string_buffer(4096)
-    while gl.GetDebugMessageLog(1, len(message), None, None, None, None, None, message):
-        if found := re.match(rb"(\w+) shader: (\d+) inst, \d+ loops, (\d+) temps", message.value):
-            stages[found[1]] = (int(found[2]), int(found[3]))
-    if not program:
-        return None
-    gl.DeleteProgram(program.name)
-    return total(list(stages.values()))
+    def listen(self, *arguments: Any) -> None:
+        if found := re.match(rb"(\w+) shader: (\d+) inst, \d+ loops, (\d+) temps", arguments[5]):
+            self.stages[found[1]] = (int(found[2]), int(found[3]))
+
+    def size(self, entry: corpora.Entry) -> Size | None:
+        self.stages = {}
+        try:
+            gl.DeleteProgram(opengl.Program(entry.sources(), separable=entry.separable).name)
+        except compiler.Failure:
+            return None
+        assert len(self.stages) == len(entry.files), entry.name
+        return total(list(self.stages.values()))
 
 
 def our_size(entry: corpora.Entry, flags: list[str]) -> Size | None:
@@ -72,9 +73,10 @@ def main() -> None:
     parser.add_argument("--flag", action="append", default=[], help="one more argument for swizzle")
     options = parser.parse_args()
 
+    softpipe = Softpipe()
     entries = corpora.accepted(*corpora.OPENGL_SETS)
     known = json.loads(MESA_SIZES.read_text()) if MESA_SIZES.exists() else {}
-    known |= {entry.name: mesa_size(entry) for entry in entries if entry.name not in known}
+    known |= {entry.name: softpipe.size(entry) for entry in entries if entry.name not in known}
     MESA_SIZES.write_text(json.dumps(known))
     sizes = {entry.name: (ours, known[entry.name]) for entry in entries
              if known[entry.name] and (ours := our_size(entry, options.flag))}

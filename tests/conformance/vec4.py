@@ -31,9 +31,23 @@ def exclusion(test: ShaderTest) -> str | None:
     return cause_in_text(test, LATER_FEATURES)
 
 
+def code_of(test: ShaderTest) -> str:
+    return re.sub(r"/\*.*?\*/|//[^\n]*", "", "\n".join(text for _, text in test.shaders), flags=re.DOTALL)
+
+
+def loop_exclusion(test: ShaderTest) -> str | None:
+    """A device without branches has no way to run a loop whose text gives no bound."""
+    code = code_of(test)
+    constants = re.findall(r"(?:#\s*define|\bconst\s+\w+)\s+(\w+)", code)
+    bound = "|".join([r"-?[\d.]+[uf]?", r"[\w.]+\.length\(\)", r"gl_Max\w+", *constants])
+    counted = rf"\bfor\s*\([^;=]*=\s*({bound})\s*;\s*\w+\s*(<|>|<=|>=|!=)\s*({bound})\s*;\s*[^\s)]"
+    if re.search(r"\b(for|while)\s*\(", re.sub(counted, "", code)):
+        return "has a loop that does not count from one constant to another"
+    return None
+
+
 def cause_in_text(test: ShaderTest, patterns: dict[str, str]) -> str | None:
-    code = re.sub(r"/\*.*?\*/|//[^\n]*", "", "\n".join(text for _, text in test.shaders), flags=re.DOTALL)
-    code += "\n".join(test.extensions)
+    code = "\n".join([code_of(test), *test.extensions])
     return next((cause for cause, pattern in patterns.items() if re.search(pattern, code)), None)
 
 

@@ -93,7 +93,7 @@ class PiglitArb(RewritingSuite):
                 return cause
         if any(stage == "vert" and re.search(r"\b(texture|shadow)\w+\s*\(", text) for stage, text in test.shaders):
             return "reads a texture in the vertex stage"
-        return vec4.cause_in_text(test, EXCLUDED_TEXT)
+        return vec4.cause_in_text(test, EXCLUDED_TEXT) or vec4.loop_exclusion(test)
 
     def rewrite(self, test: ShaderTest, folder: Path) -> str:
         program = self.link(test, folder, "--target", "arb")
