@@ -33,6 +33,7 @@ void *array_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, 
 
 /* Visits the address of each item. The array must not grow meanwhile. */
 #define FOR_EACH(T, item, array)                                                                                       \
-    for (T *item = (array)->items, *item##_end = item ? item + (array)->count : item; item != item##_end; item++)
+    for (__typeof__(T) *item = (array)->items, *item##_end = item ? item + (array)->count : item; item != item##_end;  \
+         item++)
 
 #endif

@@ -7,6 +7,23 @@ void builder_start(Builder *builder, Function *function, uint32_t expected) {
     stream_reserve(builder->module, &function->body, expected);
 }
 
+void builder_start_in(Builder *builder, Function *function, Stream *room) {
+    enum { LEAST_ROOM = 16, FRESH_ROOM = 256 };
+    builder_start(builder, function, room->capacity < LEAST_ROOM ? FRESH_ROOM : 0);
+    if (room->capacity >= LEAST_ROOM) {
+        room->insts[0] = function->body.insts[0];
+        room->origins[0] = function->body.origins[0];
+        function->body = (Stream){room->insts, room->origins, 1, room->capacity};
+    }
+    *room = (Stream){0};
+}
+
+void builder_leave_room(Builder *builder, Stream *room) {
+    Stream *body = &builder->function->body;
+    *room = (Stream){body->insts + body->count, body->origins + body->count, 0, body->capacity - body->count};
+    body->capacity = body->count;
+}
+
 static inline Value append(Builder *builder, Op op, const Type *type, uint32_t immediate, const Value *values,
                            uint32_t count) {
     Stream *body = &builder->function->body;
@@ -48,6 +65,8 @@ Value build(Builder *builder, Op op, const Type *type, uint32_t immediate, const
         Value folded = evaluate(builder->module, op, type, immediate, values, count);
         if (folded)
             return folded;
+        if (builder->specializing)
+            return intern_global(builder->module, op, type, immediate, values, count);
     }
     return append_if_reachable(builder, op, type, immediate, values, count);
 }

@@ -18,11 +18,16 @@ typedef struct Builder {
     Position position; /* given to each new instruction */
     uint8_t flags;     /* likewise: its precision and INST_PRECISE */
     bool reachable;
+    bool specializing; /* what does not fold becomes an expression on specialization constants */
     Array(OpenConstruct) open;
 } Builder;
 
 /* Gives the function a new, empty body, with room for `expected` instructions. */
 void builder_start(Builder *builder, Function *function, uint32_t expected);
+
+/* Likewise, but in `room` while the body fits there. builder_leave_room() hands back what it did not need. */
+void builder_start_in(Builder *builder, Function *function, Stream *room);
+void builder_leave_room(Builder *builder, Stream *room);
 
 /* Appends exactly this. Not for markers, jumps and WHILE. */
 Value build_unfolded(Builder *builder, Op op, const Type *type, uint32_t immediate, const Value *values,

@@ -93,6 +93,7 @@ typedef struct Function {
     uint32_t index; /* in the module's functions */
     Position position;
     uint8_t return_precision;
+    bool precise_result;
     /* Indices of the functions that its source calls, in dead code too, with repeats. Passes do not keep it. */
     WordArray callees;
     Array(const Type *) subroutine_types; /* those that it may be chosen for */
@@ -121,7 +122,9 @@ typedef struct Variable {
     bool per_vertex; /* its outermost array is by vertex or primitive, as with a geometry shader's inputs */
     bool redeclared; /* a built-in that the source declares again */
     bool has_dynamic_initializer; /* the module's initializer function stores it */
-    bool removed;                 /* by the linker or a pass: nothing names it, and back ends pass over it */
+    bool starts_at_zero;          /* linking makes zero its initializer, unless some file gives it one */
+    bool file_local; /* it stands for a constant table or a local, so no other file shares it, whatever its name */
+    bool removed;    /* by the linker or a pass: nothing names it, and back ends pass over it */
     Qualifiers qualifiers;
     Use use;
     Use *member_uses; /* of a block, or an array of blocks */

@@ -1,0 +1,308 @@
+/* Interface blocks (GLSL 4.60, 4.3.9 and 4.4.5), and buffer references (GL_EXT_buffer_reference). */
+#include "front/decl/declaration.h"
+#include "ir/layout.h"
+
+enum { DEFAULT_REFERENCE_ALIGNMENT = 16 };
+
+typedef struct Block {
+    Declarator declarator; /* of the instance */
+    Identifier *name;
+    Range name_range;
+    Packing packing;
+    bool row_major, is_builtin;
+    uint32_t end;     /* of the members so far, in bytes */
+    uint32_t located; /* members with a location */
+} Block;
+
+static bool is_varying(Storage storage) {
+    return storage == STORAGE_INPUT || storage == STORAGE_OUTPUT;
+}
+
+static bool is_in_memory(Storage storage) {
+    return (storage >= STORAGE_UNIFORM && storage <= STORAGE_SHARED) || storage == STORAGE_SHADER_RECORD;
+}
+
+static uint32_t block_flags(const Parser *parser, Storage storage) {
+    if (is_varying(storage))
+        return varying_flags(parser, storage);
+    return QUALIFIER_PRECISE | (storage == STORAGE_UNIFORM && !is_vulkan(parser) ? 0 : QUALIFIERS_MEMORY);
+}
+
+/* ---- Members ---- */
+
+static void check_varying_member(Parser *parser, Block *block, Declarator *member) {
+    const Qualifiers *outer = &block->declarator.qualifiers;
+    Specifiers *specifiers = member->specifiers;
+    if (specifiers->flags & QUALIFIER_INVARIANT)
+        check_invariant(parser, member->storage, specifiers->range);
+    check_varying_type(parser, member, member->type, true);
+    if (has_slot(specifiers, SLOT_LOCATION) &&
+        (is_vulkan(parser) || need_feature(parser, FEATURE_MEMBER_LOCATIONS, slot_range(specifiers, SLOT_LOCATION))))
+        block->located++;
+    if (has_slot(specifiers, SLOT_COMPONENT) && !has_slot(specifiers, SLOT_LOCATION) && outer->location == UNSET)
+        complain(parser, specifiers->range, "'component' needs a 'location' too");
+    check_location(parser, member);
+    if (member->storage != STORAGE_OUTPUT)
+        return;
+    if (slot_or(specifiers, SLOT_STREAM, MAX(outer->stream, 0)) != MAX(outer->stream, 0))
+        complain(parser, slot_range(specifiers, SLOT_STREAM), "a member's stream must be its block's");
+    if (slot_or(specifiers, SLOT_XFB_BUFFER, MAX(outer->xfb_buffer, 0)) != MAX(outer->xfb_buffer, 0))
+        complain(parser, slot_range(specifiers, SLOT_XFB_BUFFER), "a member's xfb_buffer must be its block's");
+    apply_capture(parser, member, outer->xfb_buffer, outer->stream);
+}
+
+static void check_alignment(Parser *parser, const Specifiers *specifiers, Slot slot, Packing packing) {
+    if (!has_slot(specifiers, slot))
+        return;
+    const LayoutValue *given = &specifiers->given[slot];
+    if (packing == PACKING_SHARED || packing == PACKING_PACKED)
+        complain(parser, at(given->position), "'%s' needs the block to be std140 or std430", given->name);
+    else if (slot != SLOT_OFFSET && (!given->value || given->value & (given->value - 1)))
+        complain(parser, at(given->position), "'%s' must be a power of two", given->name);
+}
+
+static void check_member_offset(Parser *parser, const Block *block, const Declarator *member) {
+    Range range = slot_range(member->specifiers, SLOT_OFFSET);
+    uint32_t offset = (uint32_t)member->qualifiers.offset;
+    /* Vulkan lets a vector be aligned to its component, and members come in any order. */
+    const Type *aligned =
+        is_vulkan(parser) && member->type->kind == TYPE_VECTOR ? scalar_type(member->type->scalar) : member->type;
+    uint32_t alignment = type_extent(aligned, block->packing, member->qualifiers.flags & QUALIFIER_ROW_MAJOR).alignment;
+    if (!is_vulkan(parser) && !need_feature(parser, FEATURE_ENHANCED_LAYOUTS, range))
+        return;
+    if (offset % alignment)
+        complain(parser, range, "this offset must be a multiple of %lu, the member's alignment",
+                 (unsigned long)alignment);
+    else if (offset < block->end && !is_vulkan(parser))
+        complain(parser, range, "this offset is before the end of the member above, at %lu", (unsigned long)block->end);
+}
+
+static void check_memory_member(Parser *parser, Block *block, Declarator *member) {
+    const Specifiers *specifiers = member->specifiers;
+    Qualifiers *qualifiers = &member->qualifiers;
+    if (slot_or(specifiers, SLOT_ROW_MAJOR, block->row_major) && member->type->contents & HOLDS_MATRIX)
+        qualifiers->flags |= QUALIFIER_ROW_MAJOR;
+    qualifiers->alignment = slot_or(specifiers, SLOT_ALIGN, block->declarator.qualifiers.alignment);
+    check_alignment(parser, specifiers, SLOT_ALIGN, block->packing);
+    check_alignment(parser, specifiers, SLOT_OFFSET, block->packing);
+    check_not_opaque(parser, member, "a block's member");
+    if (has_slot(specifiers, SLOT_OFFSET) && member->type != ERROR_TYPE)
+        check_member_offset(parser, block, member);
+    if (!is_vulkan(parser))
+        place_member(&(Member){.type = member->type, .qualifiers = *qualifiers}, block->packing, false, &block->end);
+}
+
+static void check_block_member(Parser *parser, Declarator *member, void *user) {
+    Block *block = user;
+    Specifiers *specifiers = member->specifiers;
+    Storage storage = member->storage = block->declarator.storage;
+    if (!block->is_builtin)
+        check_new_name(parser, member->name, member->range.first);
+    if (specifiers->storage == block->declarator.specifiers->storage)
+        specifiers->storage = STORAGE_PRIVATE;
+    allow_no_storage(parser, specifiers, "a member of this block");
+    allow_flags(parser, specifiers, block_flags(parser, storage) | opaque_flags(member->type),
+                "a member of this block");
+    uint32_t slots = is_varying(storage)     ? varying_slots(parser, storage)
+                     : is_in_memory(storage) ? SLOT_BIT(OFFSET) | SLOT_BIT(ALIGN) | SLOT_BIT(ROW_MAJOR)
+                                             : 0;
+    allow_layout(parser, specifiers, slots | (opaque_slots(member->type) & ~SLOT_BIT(OFFSET)),
+                 block->is_builtin ? MODE_BIT(VIEWPORT_RELATIVE) : 0, "a member of this block");
+    apply_layout(specifiers, &member->qualifiers);
+    uint32_t inherited = block->declarator.qualifiers.flags;
+    member->qualifiers.flags |=
+        specifiers->flags & QUALIFIERS_INTERPOLATION ? inherited & ~(uint32_t)QUALIFIERS_INTERPOLATION : inherited;
+    if (is_varying(storage) && block->is_builtin)
+        apply_capture(parser, member, block->declarator.qualifiers.xfb_buffer, block->declarator.qualifiers.stream);
+    else if (is_varying(storage))
+        check_varying_member(parser, block, member);
+    else
+        check_memory_member(parser, block, member);
+}
+
+static void check_unsized_members(Parser *parser, const Block *block, const Members *members) {
+    Storage storage = block->declarator.storage;
+    bool ends_open = storage == STORAGE_BUFFER || storage == STORAGE_SHADER_RECORD ||
+                     has_extension(&parser->language, EXT_uniform_buffer_unsized_array);
+    FOR_EACH (const Member, member, members) {
+        const Type *type = member->type;
+        if (type->kind != TYPE_ARRAY || !(type->contents & HOLDS_UNSIZED_ARRAY) || block->is_builtin)
+            continue;
+        if (type->element->contents & HOLDS_UNSIZED_ARRAY && type->element->kind == TYPE_ARRAY)
+            complain(parser, at(member->position), "only the outermost size of '%s' can be left out", member->name);
+        else if ((is_es(parser) || storage == STORAGE_BUFFER) && !(ends_open && member + 1 == member_end))
+            complain(parser, at(member->position),
+                     "'%s' needs a size; only a buffer block's last member can do without", member->name);
+    }
+}
+
+/* ---- The block itself ---- */
+
+static void check_block_storage(Parser *parser, const Block *block) {
+    const Specifiers *specifiers = block->declarator.specifiers;
+    Storage storage = block->declarator.storage;
+    Range range = block->name_range;
+    if (parser->depth != GLOBAL_DEPTH)
+        complain(parser, range, "a block can be declared only at global scope");
+    else if (storage == STORAGE_PRIVATE || specifiers->storage >= WORD_ATTRIBUTE)
+        complain(parser, range, "a block must be 'uniform', 'buffer', 'in' or 'out'");
+    else if (is_varying(storage) && in_stage(parser, storage == STORAGE_INPUT ? SWZ_STAGE_VERTEX : SWZ_STAGE_FRAGMENT))
+        complain(parser, range, "%s cannot be a block; declare its members one by one",
+                 storage == STORAGE_INPUT ? "a vertex input" : "a fragment output");
+    else if (is_varying(storage) || storage == STORAGE_UNIFORM || storage == STORAGE_SHARED)
+        need_feature(parser,
+                     is_varying(storage)          ? FEATURE_IO_BLOCKS
+                     : storage == STORAGE_UNIFORM ? FEATURE_UNIFORM_BLOCKS
+                                                  : FEATURE_SHARED_BLOCKS,
+                     range);
+}
+
+static uint32_t block_slots(const Parser *parser, Storage storage) {
+    const uint32_t in_memory = SLOT_BIT(PACKING) | SLOT_BIT(ROW_MAJOR) | SLOT_BIT(ALIGN),
+                   bound = SLOT_BIT(SET) | SLOT_BIT(BINDING);
+    switch (storage) {
+    case STORAGE_INPUT:
+    case STORAGE_OUTPUT: return varying_slots(parser, storage) & ~SLOT_BIT(COMPONENT);
+    case STORAGE_UNIFORM: return in_memory | bound;
+    case STORAGE_BUFFER: return in_memory | bound | SLOT_BIT(BUFFER_REFERENCE) | SLOT_BIT(REFERENCE_ALIGN);
+    case STORAGE_PUSH_CONSTANT:
+    case STORAGE_SHADER_RECORD: return in_memory | SLOT_BIT(BLOCK_STORAGE);
+    case STORAGE_SHARED: return in_memory;
+    default: return SLOT_BIT(LOCATION);
+    }
+}
+
+static void read_block_qualifiers(Parser *parser, Block *block) {
+    Declarator *declarator = &block->declarator;
+    Specifiers *specifiers = declarator->specifiers;
+    Storage special = (Storage)slot_or(specifiers, SLOT_BLOCK_STORAGE, STORAGE_PRIVATE);
+    if (special && declarator->storage == (special == STORAGE_PUSH_CONSTANT ? STORAGE_UNIFORM : STORAGE_BUFFER))
+        declarator->storage = special;
+    Storage storage = declarator->storage;
+    uint32_t flags = block_flags(parser, storage);
+    if (is_varying(storage) && !is_vulkan(parser))
+        flags &= QUALIFIERS_AUXILIARY | QUALIFIER_PRECISE | QUALIFIER_PER_VERTEX | (since(parser, 420, 0) ? flags : 0);
+    allow_flags(parser, specifiers, flags, "this block");
+    allow_layout(parser, specifiers, block_slots(parser, storage), 0, "this block");
+    if (specifiers->precision || specifiers->is_subroutine)
+        complain(parser, specifiers->range, "'%s' does not apply to a block; remove it",
+                 specifiers->precision ? precision_keyword(specifiers->precision) : "subroutine");
+    apply_layout(specifiers, &declarator->qualifiers);
+    BlockDefaults defaults = storage == STORAGE_UNIFORM  ? parser->uniform_defaults
+                             : storage == STORAGE_BUFFER ? parser->buffer_defaults
+                                                         : (BlockDefaults){PACKING_STD430};
+    if (storage == STORAGE_PUSH_CONSTANT)
+        defaults.row_major = parser->uniform_defaults.row_major;
+    block->packing = (Packing)slot_or(specifiers, SLOT_PACKING, (int32_t)defaults.packing);
+    block->row_major = slot_or(specifiers, SLOT_ROW_MAJOR, defaults.row_major);
+    if (storage == STORAGE_UNIFORM && block->packing == PACKING_STD430 && has_slot(specifiers, SLOT_PACKING))
+        need_feature(parser, FEATURE_SCALAR_LAYOUT, slot_range(specifiers, SLOT_PACKING));
+    check_alignment(parser, specifiers, SLOT_ALIGN, block->packing);
+    check_alignment(parser, specifiers, SLOT_REFERENCE_ALIGN, block->packing);
+    if (storage == STORAGE_OUTPUT)
+        apply_capture(parser, declarator, parser->default_xfb_buffer, parser->default_stream);
+}
+
+/* A block's name is used once in each interface, and for nothing else at global scope. */
+static void declare_block_name(Parser *parser, const Block *block) {
+    Symbol *symbol = block->name->symbol;
+    uint32_t interface = 1u << block->declarator.storage;
+    if (!symbol || symbol->kind != SYMBOL_BLOCK_NAME || symbol->flags & interface)
+        symbol = declare(parser, block->name, SYMBOL_BLOCK_NAME, block->name_range.first);
+    symbol->flags |= interface;
+}
+
+static void check_instance(Parser *parser, const Block *block) {
+    const Declarator *declarator = &block->declarator;
+    const Type *type = declarator->type, *inner = without_arrays(type);
+    Storage storage = declarator->storage;
+    Range range = declarator->range;
+    bool per_vertex = is_per_vertex(parser, storage, declarator->qualifiers.flags);
+    const Type *each = check_per_vertex(parser, declarator);
+    if (type->kind == TYPE_ARRAY && (storage == STORAGE_PUSH_CONSTANT || storage == STORAGE_SHADER_RECORD))
+        complain(parser, range, "this kind of block cannot be an array");
+    else if (type->kind == TYPE_ARRAY && type->element != inner &&
+             (is_unsized_array(type->element) || (is_es(parser) && each->kind == TYPE_ARRAY && each->element != inner)))
+        complain(parser, range,
+                 is_unsized_array(type->element) ? "only the outermost size of an array can be left out"
+                                                 : "in GLSL ES, a block cannot be an array of arrays");
+    else if (is_unsized_array(type) && is_es(parser) && !per_vertex && !has_feature(parser, FEATURE_NONUNIFORM))
+        complain(parser, range, "this array of blocks needs a size");
+    if (block->located && block->located != inner->length && declarator->qualifiers.location == UNSET)
+        complain(parser, block->name_range,
+                 "either the block or every one of its members must have a location, if any does");
+    if (slot_or(declarator->specifiers, SLOT_XFB_OFFSET, 0) % 8 && inner->contents & HOLDS_64_BIT)
+        complain(parser, slot_range(declarator->specifiers, SLOT_XFB_OFFSET),
+                 "'xfb_offset' must be a multiple of 8 here");
+    if (is_varying(storage))
+        check_location(parser, declarator);
+    check_binding(parser, declarator);
+}
+
+static void declare_instance(Parser *parser, const Declarator *declarator) {
+    Variable *variable = new_global(parser, declarator);
+    if (declarator->name) {
+        bind_variable(declare(parser, declarator->name, SYMBOL_VARIABLE, declarator->range.first), variable);
+        return;
+    }
+    FOR_RANGE (i, declarator->type->length) {
+        const Member *member = &declarator->type->members[i];
+        Identifier *name = identifier_with_text(member->name);
+        Symbol *symbol = name->symbol && name->symbol->kind == SYMBOL_MEMBER && name->symbol->variable == variable
+                             ? name->symbol
+                             : declare(parser, name, SYMBOL_MEMBER, member->position);
+        bind_variable(symbol, variable);
+        symbol->member = i;
+    }
+}
+
+void declare_buffer_reference(Parser *parser, const Specifiers *specifiers, Identifier *name, Range range) {
+    const Symbol *earlier = name->symbol;
+    if (specifiers->storage != STORAGE_BUFFER)
+        complain(parser, specifiers->range, "'buffer_reference' applies only to a buffer block");
+    if (!earlier || earlier->kind != SYMBOL_TYPE || earlier->type->kind != TYPE_POINTER || earlier->type->element)
+        declare(parser, name, SYMBOL_TYPE, range.first)->type = pointer_type(parser->module, name->text);
+}
+
+/* block: name members [ name array-sizes ] */
+NO_INLINE void parse_block(Parser *parser, Specifiers *specifiers) {
+    Block block = {.name = parser->token.identifier, .name_range = token_range(&parser->token)};
+    Declarator *instance = &block.declarator;
+    *instance =
+        (Declarator){specifiers, NULL, block.name_range, FLOAT_TYPE, global_storage(parser, specifiers), NO_QUALIFIERS};
+    block.is_builtin = has_builtin_prefix(block.name) && is_varying(instance->storage);
+    advance(parser);
+    check_block_storage(parser, &block);
+    read_block_qualifiers(parser, &block);
+    Type *pointer = NULL;
+    if (has_slot(specifiers, SLOT_BUFFER_REFERENCE)) {
+        declare_buffer_reference(parser, specifiers, block.name, block.name_range);
+        pointer = (Type *)block.name->symbol->type;
+    }
+    Members members = parse_members(parser, check_block_member, &block);
+    check_unsized_members(parser, &block, &members);
+    const Type *type = instance->type =
+        block_type(parser->module, block.name->text, members.items, members.count, block.packing);
+    check_type_size(parser, type, block.name_range);
+    if (next_is(parser, TOKEN_IDENTIFIER) && peek(parser)->kind != TOKEN_IDENTIFIER) {
+        instance->range = token_range(&parser->token);
+        instance->name = expect_identifier(parser, "a name");
+        instance->type = parse_array_sizes(parser, type);
+        if (!has_extension(&parser->language, ARB_shader_storage_buffer_object) && !is_vulkan(parser))
+            need_feature(parser, FEATURE_BLOCK_INSTANCES, instance->range);
+    }
+    if (pointer) {
+        pointer->element = type;
+        pointer->length = (uint32_t)MAX(slot_or(specifiers, SLOT_REFERENCE_ALIGN, DEFAULT_REFERENCE_ALIGNMENT), 1);
+    } else if (block.is_builtin) {
+        redeclare_block(parser, instance);
+        return;
+    } else {
+        declare_block_name(parser, &block);
+    }
+    if (pointer && !instance->name)
+        return;
+    if (instance->type != ERROR_TYPE)
+        check_instance(parser, &block);
+    declare_instance(parser, instance);
+}

@@ -1,0 +1,233 @@
+/* Declarations (GLSL 4.60, chapter 4 and 6.1). */
+#ifndef FRONT_DECL_DECLARATION_H
+#define FRONT_DECL_DECLARATION_H
+
+#include "front/expr/expression.h"
+
+/* What a layout qualifier sets, if that is not one of the stage's modes. */
+typedef enum Slot {
+    SLOT_LOCATION,
+    SLOT_COMPONENT,
+    SLOT_INDEX,
+    SLOT_SET,
+    SLOT_BINDING,
+    SLOT_INPUT_ATTACHMENT,
+    SLOT_OFFSET,
+    SLOT_ALIGN,
+    SLOT_XFB_BUFFER,
+    SLOT_XFB_OFFSET,
+    SLOT_XFB_STRIDE,
+    SLOT_STREAM,
+    SLOT_CONSTANT_ID,
+    SLOT_PACKING,
+    SLOT_ROW_MAJOR,
+    SLOT_FORMAT,
+    SLOT_BLOCK_STORAGE,
+    SLOT_BUFFER_REFERENCE,
+    SLOT_REFERENCE_ALIGN,
+    SLOT_SAMPLER_FLAGS,
+    SLOT_IMAGE_FLAGS,
+    SLOT_NONCOHERENT,
+    SLOT_PRIMITIVE,
+    SLOT_SIZE_X_ID,
+    SLOT_SIZE_Y_ID,
+    SLOT_SIZE_Z_ID,
+    SLOT_COUNT
+} Slot;
+
+#define SLOT_BIT(name) (1u << SLOT_##name)
+#define MODE_BIT(name) ((uint64_t)1 << MODE_##name)
+#define XFB_SLOTS (SLOT_BIT(XFB_BUFFER) | SLOT_BIT(XFB_OFFSET) | SLOT_BIT(XFB_STRIDE))
+
+typedef struct LayoutValue {
+    const char *name;
+    int32_t value;
+    Position position;
+} LayoutValue;
+
+/* The qualifiers before a type. */
+typedef struct Specifiers {
+    Range range;    /* empty if there are none */
+    uint32_t flags; /* QualifierFlag */
+    uint32_t slots; /* a bit for each that is given */
+    uint64_t modes;
+    uint8_t storage; /* a Storage or a StorageWord; STORAGE_PRIVATE if none */
+    uint8_t precision;
+    bool is_const, is_subroutine, defines_struct;
+    bool by_reference, is_literal, is_instruction; /* of GL_EXT_spirv_intrinsics, as are the next three */
+    uint32_t opcode;
+    Value instruction_set;
+    const Annotation *annotations;
+    Array(const Symbol *) subroutine_types;
+    LayoutValue given[SLOT_COUNT + MODE_COUNT]; /* only where `slots` and `modes` say */
+} Specifiers;
+
+static inline bool has_specifiers(const Specifiers *specifiers) {
+    return specifiers->range.end != 0;
+}
+
+static inline bool has_slot(const Specifiers *specifiers, Slot slot) {
+    return specifiers->slots >> slot & 1;
+}
+
+static inline int32_t slot_or(const Specifiers *specifiers, Slot slot, int32_t otherwise) {
+    return has_slot(specifiers, slot) ? specifiers->given[slot].value : otherwise;
+}
+
+static inline Range slot_range(const Specifiers *specifiers, Slot slot) {
+    return at(specifiers->given[slot].position);
+}
+
+/* A variable, a block or a member that is being declared. */
+typedef struct Declarator {
+    Specifiers *specifiers;
+    Identifier *name; /* NULL for a block with no instance name */
+    Range range;
+    const Type *type;
+    Storage storage;
+    Qualifiers qualifiers;
+} Declarator;
+
+/* ---- specifiers.c ---- */
+
+void parse_specifiers(Parser *parser, Specifiers *specifiers);
+
+/* Each reports and drops whatever is not allowed. `what` names the thing declared: "a local variable". */
+void allow_flags(Parser *parser, Specifiers *specifiers, uint32_t flags, const char *what);
+void allow_layout(Parser *parser, Specifiers *specifiers, uint32_t slots, uint64_t modes, const char *what);
+void allow_no_storage(Parser *parser, Specifiers *specifiers, const char *what);
+
+/* The storage that the specifiers mean at global scope, in this stage. */
+Storage global_storage(Parser *parser, const Specifiers *specifiers);
+
+const char *storage_word(unsigned storage);
+
+/* ---- layout.c ---- */
+
+void parse_layout(Parser *parser, Specifiers *specifiers);
+
+/* Copies the numbers and the format that are given. */
+void apply_layout(const Specifiers *specifiers, Qualifiers *qualifiers);
+
+/* ---- stage_layout.c ---- */
+
+/* A declaration of qualifiers alone: `layout(triangles) in;` */
+void declare_defaults(Parser *parser, Specifiers *specifiers);
+
+/* Records the modes that are given, and reports any that contradicts an earlier one. */
+void apply_modes(Parser *parser, const Specifiers *specifiers);
+void record_mode(Parser *parser, Mode mode, int32_t value, Position position);
+
+/* Whether inputs or outputs with these flags are arrays by vertex in this stage. */
+bool is_per_vertex(const Parser *parser, Storage storage, uint32_t flags);
+
+/* Sizes such an array, now or when the layout comes. */
+void size_per_vertex_array(Parser *parser, Variable *variable);
+
+bool has_workgroups(const Parser *parser);
+Expr *make_workgroup_size(Parser *parser, Range range);
+
+/* ---- types.c ---- */
+
+static inline bool at_type(const Parser *parser) {
+    return (parser->token.kind >= TOKEN_TYPE && parser->token.kind <= TOKEN_SPIRV_TYPE) ||
+           next_is(parser, TOKEN_UNSIGNED);
+}
+
+/* With the array sizes that follow it. A struct can be defined only where there are specifiers. */
+const Type *parse_type(Parser *parser, Specifiers *specifiers);
+const Type *parse_array_sizes(Parser *parser, const Type *element);
+
+typedef Array(Member) Members;
+
+/* Reads '{' members '}'. `check` is given each member with its precision set, and adds its other qualifiers. */
+typedef void MemberCheck(Parser *parser, Declarator *member, void *user);
+Members parse_members(Parser *parser, MemberCheck *check, void *user);
+
+void check_type_size(Parser *parser, const Type *type, Range range);
+
+/* ---- precision.c ---- */
+
+void parse_precision_statement(Parser *parser);
+
+/* The stated or default precision of something of this type. */
+Precision resolve_precision(Parser *parser, const Specifiers *specifiers, const Type *type, Range range);
+
+/* ---- declaration.c, variables.c ---- */
+
+/* False if it was the start of a constructor after all: the type is then pending. */
+bool parse_declaration(Parser *parser);
+
+/* The rest of one declarator, after its name. */
+void declare_variable(Parser *parser, Specifiers *specifiers, const Type *base, Identifier *name, Range range);
+
+/* In OpenGL and ES, what is read before it is written is zero. */
+bool starts_at_zero(const Parser *parser, const Type *type);
+
+/* Makes the module's variable for a declarator. */
+Variable *new_global(Parser *parser, const Declarator *declarator);
+
+/* ---- interface.c: inputs and outputs ---- */
+
+/* The flags and layout that an input or an output may have here. */
+uint32_t varying_flags(const Parser *parser, Storage storage);
+uint32_t varying_slots(const Parser *parser, Storage storage);
+
+void check_interface_variable(Parser *parser, Declarator *declarator);
+
+/* For a variable without its per-vertex array, and for a block's member. */
+void check_varying_type(Parser *parser, const Declarator *declarator, const Type *type, bool is_member);
+void check_location(Parser *parser, const Declarator *declarator);
+
+/* Reports one that must be an array by vertex and is not. Gives the type of one vertex's part. */
+const Type *check_per_vertex(Parser *parser, const Declarator *declarator);
+
+/* Gives an output its stream and capture buffer, stated or default, and checks its capture layout. */
+void apply_capture(Parser *parser, Declarator *declarator, int32_t default_buffer, int32_t default_stream);
+
+/* ---- resources.c: uniforms and opaque types ---- */
+
+void check_uniform(Parser *parser, Declarator *declarator);
+void check_binding(Parser *parser, const Declarator *declarator);
+
+/* The flags and layout that the type brings, wherever it is declared. */
+uint32_t opaque_flags(const Type *type);
+uint32_t opaque_slots(const Type *type);
+void check_image_format(Parser *parser, const Declarator *declarator, bool is_required);
+
+/* Reports an opaque type where only a uniform or a parameter may have one. */
+void check_not_opaque(Parser *parser, const Declarator *declarator, const char *what);
+
+/* `layout(binding = 1, offset = 8) uniform atomic_uint;` */
+void set_counter_defaults(Parser *parser, const Specifiers *specifiers);
+
+/* ---- blocks.c ---- */
+
+void parse_block(Parser *parser, Specifiers *specifiers);
+void declare_buffer_reference(Parser *parser, const Specifiers *specifiers, Identifier *name, Range range);
+
+/* ---- redeclare.c ---- */
+
+void adopt_builtin_variable(Parser *parser, Symbol *symbol, Variable *variable);
+
+/* True if the declarator names an existing built-in or unsized array, which it then changes. */
+bool redeclare_variable(Parser *parser, Declarator *declarator);
+
+/* gl_PerVertex and its kin. */
+void redeclare_block(Parser *parser, const Declarator *block);
+
+/* `invariant x, y;` and `precise x;` */
+void parse_requalification(Parser *parser, Specifiers *specifiers);
+void check_invariant(Parser *parser, Storage storage, Range range);
+
+/* ---- functions.c ---- */
+
+/* From the parameters' opening parenthesis on. */
+void parse_function(Parser *parser, Specifiers *specifiers, const Type *return_type, Identifier *name, Range range);
+
+/* ---- spirv_intrinsics.c ---- */
+
+void parse_spirv_qualifier(Parser *parser, Specifiers *specifiers);
+const Type *parse_spirv_type(Parser *parser);
+
+#endif

@@ -1,0 +1,81 @@
+/* Precision qualifiers and their defaults (GLSL ES 3.20, 4.7). */
+#include "front/decl/declaration.h"
+
+/* The type whose default applies, or NULL if this type takes no precision. */
+static const Type *precision_key(const Type *type) {
+    type = without_arrays(type);
+    if (is_numeric(type))
+        return type->scalar == SCALAR_FLOAT                                ? FLOAT_TYPE
+               : type->scalar == SCALAR_INT || type->scalar == SCALAR_UINT ? INT_TYPE
+                                                                           : NULL;
+    return type->kind >= TYPE_SAMPLER && type->kind <= TYPE_ATOMIC_COUNTER ? type : NULL;
+}
+
+static Precision predeclared_precision(const Parser *parser, const Type *key) {
+    bool in_fragment = in_stage(parser, SWZ_STAGE_FRAGMENT);
+    if (!is_es(parser) || key->kind == TYPE_ATOMIC_COUNTER)
+        return PRECISION_HIGH;
+    if (key->kind == TYPE_SCALAR)
+        return !in_fragment ? PRECISION_HIGH : key == INT_TYPE ? PRECISION_MEDIUM : PRECISION_NONE;
+    ImageShape shape = key->image;
+    bool is_basic =
+        shape.dimension == DIMENSION_2D || shape.dimension == DIMENSION_CUBE || shape.dimension == DIMENSION_EXTERNAL;
+    bool is_plain = key->kind != TYPE_IMAGE && key->scalar == SCALAR_FLOAT && !shape.arrayed && !shape.multisampled &&
+                    !shape.shadow;
+    /* ES 1.00's extensions give their samplers no rule, and drivers take them as lowp. */
+    return (is_basic && is_plain) || key->kind == TYPE_SAMPLER_STATE || !since(parser, 0, 300) ? PRECISION_LOW
+                                                                                               : PRECISION_NONE;
+}
+
+static void check_counter_precision(Parser *parser, const Type *key, Precision precision, Range range) {
+    if (key->kind == TYPE_ATOMIC_COUNTER && precision != PRECISION_HIGH && is_es(parser))
+        complain(parser, range, "an atomic counter can only be highp");
+}
+
+Precision resolve_precision(Parser *parser, const Specifiers *specifiers, const Type *type, Range range) {
+    if (!parser->precision_matters && !specifiers->precision)
+        return PRECISION_NONE;
+    const Type *key = precision_key(type);
+    if (!key) {
+        if (specifiers->precision && type != ERROR_TYPE &&
+            !(is_numeric(without_arrays(type)) && type->contents & (HOLDS_FLOAT | HOLDS_INTEGER)))
+            complain(parser, specifiers->range, "'%s' takes no precision qualifier; remove it", spell(parser, type));
+        return PRECISION_NONE;
+    }
+    if (specifiers->precision) {
+        check_counter_precision(parser, key, specifiers->precision, specifiers->range);
+        return parser->precision_matters ? specifiers->precision : PRECISION_NONE;
+    }
+    for (uint32_t i = parser->precisions.count; i--;)
+        if (parser->precisions.items[i].type == key)
+            return parser->precisions.items[i].precision;
+    Precision precision = predeclared_precision(parser, key);
+    if (precision)
+        return precision;
+    complain(parser, range,
+             "'%s' has no default precision here; add 'precision mediump %s;' above, or qualify this declaration",
+             spell(parser, key), spell(parser, key));
+    array_push(parser->scratch, &parser->precisions, (DefaultPrecision){key, PRECISION_HIGH});
+    return PRECISION_HIGH;
+}
+
+/* precision-statement: 'precision' precision-qualifier type ';' */
+void parse_precision_statement(Parser *parser) {
+    advance(parser);
+    if (!next_is(parser, TOKEN_PRECISION_QUALIFIER)) {
+        syntax_error(parser, "'lowp', 'mediump' or 'highp'");
+        return;
+    }
+    Precision precision = current_word(parser)->data;
+    advance(parser);
+    Position start = parser->token.position;
+    const Type *type = parse_type(parser, NULL);
+    if (precision_key(type) == type) {
+        check_counter_precision(parser, type, precision, range_from(parser, start));
+        array_push(parser->scratch, &parser->precisions, (DefaultPrecision){type, precision});
+    } else if (type != ERROR_TYPE) {
+        complain(parser, range_from(parser, start),
+                 "a default precision is for 'float', 'int' or an opaque type, not '%s'", spell(parser, type));
+    }
+    expect(parser, TOKEN_SEMICOLON);
+}

@@ -1,0 +1,211 @@
+/* The stream of tokens, syntax errors and recovery from them. */
+#include "front/parser.h"
+
+const Availability feature_availability[FEATURE_COUNT] = {
+#define FEATURE(id, words, desktop, es, ...) {desktop, es, {__VA_ARGS__}},
+#include "front/features.def"
+#undef FEATURE
+};
+
+static const char *const feature_words[FEATURE_COUNT] = {
+#define FEATURE(id, words, ...) words,
+#include "front/features.def"
+#undef FEATURE
+};
+
+static bool has_in_core(const Parser *parser, Feature feature) {
+    return since(parser, feature_availability[feature].desktop, feature_availability[feature].es);
+}
+
+bool need_feature(Parser *parser, Feature feature, Range range) {
+    return has_in_core(parser, feature) || next_is(parser, TOKEN_ABANDONED) ||
+           check_available(&parser->language, &feature_availability[feature], range, feature_words[feature]);
+}
+
+bool need_feature_for(Parser *parser, Feature feature, Range range, const char *name) {
+    return has_in_core(parser, feature) || next_is(parser, TOKEN_ABANDONED) ||
+           check_available(&parser->language, &feature_availability[feature], range,
+                           arena_printf(parser->scratch, "'%s'", name));
+}
+
+void wrong_dialect(Parser *parser, Range range, const char *what) {
+    if (parser->job->options->never_port)
+        complain(parser, range, "%s is not allowed in GLSL for %s", what, is_vulkan(parser) ? "Vulkan" : "OpenGL");
+    else if (is_vulkan(parser))
+        complain(parser, range, "%s is not allowed in Vulkan GLSL; if this is an OpenGL shader, use --dialect opengl",
+                 what);
+    else
+        complain(parser, range, "%s exists only in Vulkan GLSL; if this is a Vulkan shader, use --dialect vulkan",
+                 what);
+}
+
+NameId name_of(Parser *parser, Identifier *identifier) {
+    if (!identifier->name)
+        identifier->name = add_name(parser->module, identifier->text);
+    return identifier->name;
+}
+
+/* ---- Tokens ---- */
+
+static COLD void obey_pragma(Parser *parser, const Token *pragma) {
+    static const struct {
+        const char *text;
+        Mode mode;
+    } pragmas[] = {{"STDGLinvariant(all)", MODE_INVARIANT_ALL},
+                   {"use_vulkan_memory_model", MODE_VULKAN_MEMORY_MODEL},
+                   {"use_storage_buffer", MODE_STORAGE_BUFFER_CLASS},
+                   {"use_variable_pointers", MODE_VARIABLE_POINTERS},
+                   {"shader_64bit_indexing", MODE_INDEXING_64_BIT}};
+    FOR_RANGE (i, COUNT_OF(pragmas)) {
+        if (!same_string(pragma->text, pragmas[i].text))
+            continue;
+        if (pragmas[i].mode == MODE_INVARIANT_ALL && in_stage(parser, SWZ_STAGE_FRAGMENT) && since(parser, 0, 300))
+            complain(parser, at(pragma->position), "a fragment shader cannot use #pragma STDGL invariant(all)");
+        set_mode(&parser->module->modes, pragmas[i].mode, 1, pragma->position);
+    }
+}
+
+static inline void read_token(Parser *parser, Token *token) {
+    for (;;) {
+        preprocessor_next(parser->preprocessor, token);
+        if (token->kind == TOKEN_IDENTIFIER && token->identifier->keyword != 1)
+            classify_identifier(parser, token);
+        if (LIKELY(token->kind != TOKEN_PRAGMA))
+            return;
+        obey_pragma(parser, token);
+    }
+}
+
+void advance(Parser *parser) {
+    Token *token = &parser->token;
+    if (UNLIKELY(token->kind == TOKEN_ABANDONED))
+        return;
+    parser->previous_end = token->position + token->length;
+    parser->open_braces += (uint32_t)(token->kind == TOKEN_LEFT_BRACE) - (token->kind == TOKEN_RIGHT_BRACE);
+    if (UNLIKELY(parser->has_lookahead)) {
+        *token = parser->lookahead;
+        parser->has_lookahead = false;
+    } else {
+        read_token(parser, token);
+    }
+}
+
+const Token *peek(Parser *parser) {
+    if (!parser->has_lookahead)
+        read_token(parser, &parser->lookahead);
+    parser->has_lookahead = true;
+    return &parser->lookahead;
+}
+
+/* ---- Errors ---- */
+
+#define REPORT_UNLESS_ABANDONED(parser, severity, range, format)                                                       \
+    do {                                                                                                               \
+        va_list arguments;                                                                                             \
+        va_start(arguments, format);                                                                                   \
+        if (!next_is(parser, TOKEN_ABANDONED))                                                                         \
+            report_list((parser)->job, severity, range, format, arguments);                                            \
+        va_end(arguments);                                                                                             \
+    } while (0)
+
+void complain(Parser *parser, Range range, const char *format, ...) {
+    REPORT_UNLESS_ABANDONED(parser, SWZ_ERROR, range, format);
+}
+
+void explain(Parser *parser, Range range, const char *format, ...) {
+    REPORT_UNLESS_ABANDONED(parser, SWZ_NOTE, range, format);
+}
+
+void caution(Parser *parser, Range range, const char *format, ...) {
+    REPORT_UNLESS_ABANDONED(parser, SWZ_WARNING, range, format);
+}
+
+void abandon(Parser *parser) {
+    if (next_is(parser, TOKEN_ABANDONED))
+        return;
+    parser->abandoned = parser->token;
+    parser->token.kind = TOKEN_ABANDONED;
+}
+
+static const char *describe_token(Parser *parser, const Token *token) {
+    switch (token->kind) {
+    case TOKEN_END:
+    case TOKEN_ABANDONED: return "the end of the file";
+    case TOKEN_NUMBER: return "a number";
+    case TOKEN_STRING: return "a string";
+    case TOKEN_IDENTIFIER: return arena_printf(parser->scratch, "'%s'", token->identifier->text);
+    default:
+        return token->kind < TOKEN_KIND_COUNT
+                   ? arena_printf(parser->scratch, "'%s'", punctuator_spelling(token->kind))
+                   : arena_printf(parser->scratch, "the keyword '%s'", token->identifier->text);
+    }
+}
+
+void syntax_error(Parser *parser, const char *wanted) {
+    const Token *token = &parser->token;
+    Range range = next_is(parser, TOKEN_END) ? at(parser->previous_end) : token_range(token);
+    if (!next_is(parser, TOKEN_RESERVED))
+        complain(parser, range, "expected %s, but found %s", wanted, describe_token(parser, token));
+    else if (!explain_missing_keyword(parser, token->identifier, range))
+        complain(parser, range, "'%s' is a reserved word in this version of GLSL; choose another name",
+                 token->identifier->text);
+    abandon(parser);
+}
+
+static bool begins_new_line(Parser *parser) {
+    Location before = source_locate(&parser->job->locator, parser->previous_end);
+    Location here = source_locate(&parser->job->locator, parser->token.position);
+    return before.file != here.file || before.line != here.line;
+}
+
+void missing_token(Parser *parser, TokenKind kind, Position opener) {
+    if (next_is(parser, TOKEN_ABANDONED))
+        return;
+    const char *wanted = arena_printf(parser->scratch, "'%s'", punctuator_spelling(kind));
+    if (next_is(parser, TOKEN_RESERVED)) {
+        syntax_error(parser, wanted);
+        return;
+    }
+    /* What is missing belongs after the last token, not before the next. */
+    complain(parser, (Range){parser->previous_end, parser->previous_end + 1}, "expected %s before %s", wanted,
+             describe_token(parser, &parser->token));
+    if (opener)
+        explain(parser, (Range){opener, opener + 1}, "to match this");
+    /* A semicolon left off the end of a line spoils nothing. */
+    if (kind != TOKEN_SEMICOLON || !(next_is(parser, TOKEN_RIGHT_BRACE) || begins_new_line(parser)))
+        abandon(parser);
+}
+
+Identifier *expect_identifier(Parser *parser, const char *wanted) {
+    if (!next_is(parser, TOKEN_IDENTIFIER)) {
+        syntax_error(parser, wanted);
+        return NULL;
+    }
+    Identifier *identifier = parser->token.identifier;
+    advance(parser);
+    return identifier;
+}
+
+void recover(Parser *parser, uint32_t open_braces) {
+    if (parser->abandoned.kind == TOKEN_END)
+        job_stop(parser->job);
+    parser->token = parser->abandoned;
+    parser->pending_type = NULL;
+    bool in_for_header = parser->in_for_header;
+    parser->in_for_header = false;
+    while (!next_is(parser, TOKEN_END)) {
+        unsigned kind = parser->token.kind;
+        if (kind == TOKEN_RIGHT_BRACE && open_braces && parser->open_braces == open_braces)
+            return;
+        advance(parser);
+        parser->open_braces = parser->open_braces == UINT32_MAX ? 0 : parser->open_braces;
+        if (parser->open_braces > open_braces || next_is(parser, TOKEN_ELSE))
+            continue;
+        if (kind == TOKEN_SEMICOLON && (!in_for_header || begins_new_line(parser)))
+            return;
+        /* A name or a semicolon on the same line ends a struct, a block or an initializer. */
+        if (kind == TOKEN_RIGHT_BRACE && (begins_new_line(parser) || next_is(parser, TOKEN_RIGHT_BRACE)))
+            return;
+    }
+    job_stop(parser->job);
+}

@@ -1,0 +1,188 @@
+/* The names of built-in types are regular: a prefix for the scalar, a stem, and a shape. Reading them by parts takes
+ * the place of some three hundred keywords. */
+#include "front/keywords.h"
+
+typedef struct ScalarName {
+    char name[12], prefix[6];
+    uint8_t scalar, feature;
+} ScalarName;
+
+static const ScalarName scalar_names[] = {
+    {"float", "", SCALAR_FLOAT, FEATURE_ALWAYS},
+    {"int", "i", SCALAR_INT, FEATURE_ALWAYS},
+    {"uint", "u", SCALAR_UINT, FEATURE_UNSIGNED},
+    {"bool", "b", SCALAR_BOOL, FEATURE_ALWAYS},
+    {"double", "d", SCALAR_DOUBLE, FEATURE_DOUBLE},
+    {"int8_t", "i8", SCALAR_INT8, FEATURE_INT8},
+    {"uint8_t", "u8", SCALAR_UINT8, FEATURE_INT8},
+    {"int16_t", "i16", SCALAR_INT16, FEATURE_INT16},
+    {"uint16_t", "u16", SCALAR_UINT16, FEATURE_INT16},
+    {"int32_t", "i32", SCALAR_INT, FEATURE_INT32},
+    {"uint32_t", "u32", SCALAR_UINT, FEATURE_INT32},
+    {"int64_t", "i64", SCALAR_INT64, FEATURE_INT64},
+    {"uint64_t", "u64", SCALAR_UINT64, FEATURE_INT64},
+    {"float16_t", "f16", SCALAR_HALF, FEATURE_FLOAT16},
+    {"float32_t", "f32", SCALAR_FLOAT, FEATURE_FLOAT32},
+    {"float64_t", "f64", SCALAR_DOUBLE, FEATURE_FLOAT64},
+    {"bfloat16_t", "bf16", SCALAR_BFLOAT16, FEATURE_BFLOAT16},
+    {"floate5m2_t", "fe5m2", SCALAR_E5M2, FEATURE_E5M2},
+    {"floate4m3_t", "fe4m3", SCALAR_E4M3, FEATURE_E4M3},
+};
+
+typedef struct ShapeName {
+    char name[16];
+    ImageShape shape;
+    uint8_t feature;
+    Reservation reserved; /* as a float sampler */
+} ShapeName;
+
+static const ShapeName shape_names[] = {
+    {"2D", {DIMENSION_2D}, FEATURE_ALWAYS},
+    {"Cube", {DIMENSION_CUBE}, FEATURE_ALWAYS},
+    {"3D", {DIMENSION_3D}, FEATURE_TEXTURE_3D, {110, 100}},
+    {"1D", {DIMENSION_1D}, FEATURE_DESKTOP, {110, 100}},
+    {"2DArray", {DIMENSION_2D, .arrayed = true}, FEATURE_TEXTURE_ARRAYS},
+    {"1DArray", {DIMENSION_1D, .arrayed = true}, FEATURE_TEXTURE_1D_ARRAYS, {0, 300}},
+    {"CubeArray", {DIMENSION_CUBE, .arrayed = true}, FEATURE_CUBE_ARRAYS, {0, 310}},
+    {"2DRect", {DIMENSION_RECT}, FEATURE_TEXTURE_RECTANGLES, {110, 100}},
+    {"Buffer", {DIMENSION_BUFFER}, FEATURE_TEXTURE_BUFFERS, {0, 300}},
+    {"2DMS", {DIMENSION_2D, .multisampled = true}, FEATURE_MULTISAMPLE, {0, 300}},
+    {"2DMSArray", {DIMENSION_2D, .arrayed = true, .multisampled = true}, FEATURE_MULTISAMPLE_ARRAYS, {0, 300}},
+    {"2DShadow", {DIMENSION_2D, .shadow = true}, FEATURE_SHADOW_SAMPLERS, {110, 100}},
+    {"1DShadow", {DIMENSION_1D, .shadow = true}, FEATURE_DESKTOP, {110, 100}},
+    {"CubeShadow", {DIMENSION_CUBE, .shadow = true}, FEATURE_UNSIGNED},
+    {"2DArrayShadow", {DIMENSION_2D, .arrayed = true, .shadow = true}, FEATURE_TEXTURE_ARRAYS},
+    {"1DArrayShadow", {DIMENSION_1D, .arrayed = true, .shadow = true}, FEATURE_TEXTURE_1D_ARRAYS, {0, 300}},
+    {"CubeArrayShadow", {DIMENSION_CUBE, .arrayed = true, .shadow = true}, FEATURE_CUBE_ARRAYS, {0, 310}},
+    {"2DRectShadow", {DIMENSION_RECT, .shadow = true}, FEATURE_TEXTURE_RECTANGLES, {110, 100}},
+    {"ExternalOES", {DIMENSION_EXTERNAL}, FEATURE_EXTERNAL_TEXTURES},
+};
+
+/* The rest of the text, or NULL. */
+static inline const char *after(const char *text, const char *prefix) {
+    for (; *prefix; prefix++, text++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
+}
+
+static inline bool is_spelled(const char *text, const char *name) {
+    const char *rest = after(text, name);
+    return rest && !*rest;
+}
+
+static void require(const Parser *parser, Word *word, Feature feature) {
+    if (!word->missing && !has_feature(parser, feature))
+        word->missing = feature;
+}
+
+static unsigned dimension_digit(char character) {
+    return character >= '2' && character <= '4' ? (unsigned)(character - '0') : 0;
+}
+
+static const Type *read_numeric_shape(const Parser *parser, const char *text, Scalar scalar, Word *word) {
+    const char *rest = after(text, "vec");
+    if (rest)
+        return dimension_digit(rest[0]) && !rest[1] ? vector_type(scalar, dimension_digit(rest[0])) : NULL;
+    rest = after(text, "mat");
+    if (!rest || scalar < SCALAR_HALF || !dimension_digit(rest[0]))
+        return NULL;
+    if (!rest[1])
+        return matrix_type(scalar, dimension_digit(rest[0]), dimension_digit(rest[0]));
+    if (rest[1] != 'x' || !dimension_digit(rest[2]) || rest[3])
+        return NULL;
+    require(parser, word, FEATURE_NONSQUARE_MATRICES);
+    return matrix_type(scalar, dimension_digit(rest[0]), dimension_digit(rest[2]));
+}
+
+static bool finish_opaque(Parser *parser, TypeKind kind, Scalar scalar, ImageShape shape, Word *word) {
+    if (!word->missing && !word->needs_vulkan)
+        word->type = opaque_type(parser->module, kind, scalar, shape);
+    return true;
+}
+
+static void require_image(const Parser *parser, const ShapeName *shape, Word *word, Reservation *reserved) {
+    *reserved = (Reservation){130, 300};
+    require(parser, word, FEATURE_IMAGES);
+    if (is_es(parser))
+        require(parser, word, shape->shape.multisampled ? FEATURE_DESKTOP : shape->feature);
+}
+
+static bool read_image_shape(Parser *parser, const char *text, TypeKind kind, Scalar scalar, Word *word,
+                             Reservation *reserved) {
+    const ShapeName *row = shape_names, *end = shape_names + COUNT_OF(shape_names);
+    while (row < end && !is_spelled(text, row->name))
+        row++;
+    bool is_plain_sampler = kind == TYPE_SAMPLER && scalar == SCALAR_FLOAT;
+    if (row == end || ((row->shape.shadow || row->shape.dimension == DIMENSION_EXTERNAL) && !is_plain_sampler))
+        return false;
+    if (kind == TYPE_IMAGE) {
+        require_image(parser, row, word, reserved);
+    } else {
+        *reserved = is_plain_sampler ? row->reserved : (Reservation){0, kind == TYPE_SAMPLER ? 300 : 0};
+        word->needs_vulkan = kind == TYPE_TEXTURE && !is_vulkan(parser);
+        if (scalar != SCALAR_FLOAT)
+            require(parser, word, FEATURE_UNSIGNED);
+        require(parser, word, row->feature);
+    }
+    return finish_opaque(parser, kind, scalar, row->shape, word);
+}
+
+static bool read_opaque(Parser *parser, const char *text, Scalar scalar, Word *word, Reservation *reserved) {
+    const char *rest;
+    if ((rest = after(text, "image"))) {
+        if (scalar == SCALAR_INT64 || scalar == SCALAR_UINT64)
+            require(parser, word, FEATURE_IMAGES_INT64);
+        return read_image_shape(parser, rest, TYPE_IMAGE, scalar, word, reserved);
+    }
+    if (scalar_bits(scalar) != 32)
+        return false;
+    if ((rest = after(text, "texture")))
+        return read_image_shape(parser, rest, TYPE_TEXTURE, scalar, word, reserved);
+    if ((rest = after(text, "sampler"))) {
+        if (scalar != SCALAR_FLOAT || (*rest && !is_spelled(rest, "Shadow")))
+            return read_image_shape(parser, rest, TYPE_SAMPLER, scalar, word, reserved);
+        word->needs_vulkan = !is_vulkan(parser);
+        return finish_opaque(parser, TYPE_SAMPLER_STATE, scalar, (ImageShape){.shadow = *rest != '\0'}, word);
+    }
+    if ((rest = after(text, "subpassInput")) && (!*rest || is_spelled(rest, "MS"))) {
+        word->needs_vulkan = !is_vulkan(parser);
+        return finish_opaque(parser, TYPE_IMAGE, scalar, (ImageShape){DIMENSION_SUBPASS, .multisampled = *rest != '\0'},
+                             word);
+    }
+    if (!is_spelled(text, "attachmentEXT"))
+        return false;
+    require(parser, word, FEATURE_TILE_IMAGES);
+    return finish_opaque(parser, TYPE_IMAGE, scalar, (ImageShape){DIMENSION_ATTACHMENT}, word);
+}
+
+static bool read_with_scalar(Parser *parser, const char *text, const ScalarName *row, Word *word,
+                             Reservation *reserved) {
+    const char *rest = after(text, row->prefix);
+    word->type = is_spelled(text, row->name) ? scalar_type(row->scalar)
+                 : rest                      ? read_numeric_shape(parser, rest, row->scalar, word)
+                                             : NULL;
+    if (word->type) {
+        require(parser, word, row->feature);
+        if (row->feature == FEATURE_DOUBLE && word->type->kind != TYPE_MATRIX)
+            *reserved = (Reservation){110, 100};
+        return true;
+    }
+    bool prefixes_opaque = row->scalar != SCALAR_BOOL && (row <= &scalar_names[2] || row->feature == FEATURE_INT64);
+    return rest && prefixes_opaque && read_opaque(parser, rest, row->scalar, word, reserved);
+}
+
+bool read_type_name(Parser *parser, const char *text, Word *word, Reservation *reserved) {
+    /* Most names are turned away by their first two characters. */
+    const uint32_t first_letters = 1u << ('a' - 'a') | 1u << ('b' - 'a') | 1u << ('d' - 'a') | 1u << ('f' - 'a') |
+                                   1u << ('i' - 'a') | 1u << ('m' - 'a') | 1u << ('s' - 'a') | 1u << ('t' - 'a') |
+                                   1u << ('u' - 'a') | 1u << ('v' - 'a');
+    if (text[0] < 'a' || !(first_letters >> (text[0] - 'a') & 1) || text[1] < '0' || (text[1] > '9' && text[1] < 'a'))
+        return false;
+    if (read_with_scalar(parser, text, &scalar_names[0], word, reserved))
+        return true;
+    for (size_t i = 1; i < COUNT_OF(scalar_names) && strchr("bdfiu", text[0]); i++)
+        if (scalar_names[i].name[0] == text[0] && read_with_scalar(parser, text, &scalar_names[i], word, reserved))
+            return true;
+    return false;
+}
