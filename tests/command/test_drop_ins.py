@@ -1,0 +1,95 @@
+import re
+
+from tests.command.folder import FRAGMENT, MAGIC, VERTEX, FolderTest
+
+UNBOUND = """#version 450
+uniform sampler2D image;
+uniform Block { vec2 place; };
+out vec4 colour;
+void main() { colour = max(texture(image, place), 0.0); }
+"""
+
+
+def words_in(text):
+    return b"".join(int(word, 16).to_bytes(4, "little") for word in re.findall(rb"0x[0-9a-f]{8}", text))
+
+
+class Glslc(FolderTest):
+    program = "glslc"
+
+    def test_default_names(self):
+        self.write({"sub/b.frag": FRAGMENT, "c.glsl": FRAGMENT.replace("\n", "\n#pragma shader_stage(fragment)\n", 1)})
+        self.call("a.vert")
+        self.call("-c", "sub/b.frag", "c.glsl", "-MD")
+        self.call("-S", "a.frag")
+        self.assertEqual({self.read(name)[:4] for name in ("a.spv", "b.frag.spv", "c.spv")}, {MAGIC})
+        self.assertEqual(self.read("b.frag.spv.d"), b"b.frag.spv: sub/b.frag\n")
+        self.assertIn(b"OpEntryPoint Fragment", self.read("a.frag.spvasm"))
+
+    def test_formats_hold_the_same_words(self):
+        for form in "bin", "c", "num":
+            self.call("a.frag", f"-mfmt={form}", "-o", form)
+        self.assertEqual({words_in(self.read("c")), words_in(self.read("num"))}, {self.read("bin")})
+
+    def test_versions_of_spirv(self):
+        for option, minor in ("--target-env=vulkan", 0), ("--target-env=vulkan1.2", 5), ("--target-spv=spv1.4", 4):
+            self.call("a.frag", option)
+            self.assertEqual(self.read("a.spv")[5], minor)
+
+    def test_errors_have_glslcs_form(self):
+        self.assertRegex(self.call("bad.frag", status=1).stderr, r"\Abad.frag:2: error: .*\n1 error generated.\n\Z")
+
+    def test_it_never_ports(self):
+        self.write({"old.frag": "void main() { gl_FragColor = vec4(1.0); }"})
+        self.assertIn("140", self.call("old.frag", status=1).stderr)
+
+    def test_bindings_are_chosen_and_shifted_only_when_asked(self):
+        self.write({"u.frag": UNBOUND})
+        self.call("u.frag", status=1)
+        self.call("u.frag", "-fauto-bind-uniforms", "-fauto-map-locations", "-ftexture-binding-base", "frag", "7",
+                  "-fubo-binding-base", "vert", "9", "-fnan-clamp")
+        for expected in "%image Binding 7", "Binding 0", "%colour Location 0", "NMax":
+            self.assertIn(expected, self.assembly("a.spv"))
+
+    def test_what_it_lacks_is_refused_by_name(self):
+        for option in "-xhlsl", "-fhlsl-offsets", "-fauto-combined-image-sampler", "-ffrob":
+            self.assertIn(option[2:], self.call("a.frag", option, status=1).stderr)
+
+
+class GlslangValidator(FolderTest):
+    program = "glslangValidator"
+
+    def test_stages_name_the_outputs(self):
+        self.assertEqual(self.call("-V", "a.vert", "a.frag", "--depfile", "d").stdout, "a.vert\na.frag\n")
+        self.assertEqual({self.read("vert.spv")[:4], self.read("frag.spv")[:4]}, {MAGIC})
+        self.assertEqual(self.read("d"), b"vert.spv frag.spv: a.vert a.frag\n")
+
+    def test_without_a_target_it_checks_opengls_rules(self):
+        self.write({"es.frag": "void main() { gl_FragColor = vec4(GL_ES); }"})
+        self.assertEqual(self.call("es.frag").stdout, "")
+        self.call("-d", "es.frag", status=2)
+        self.assertIn("ERROR: 0:3: ", self.call("a.vert", status=2).stdout)
+
+    def test_exit_statuses_tell_the_step(self):
+        self.write({"b.vert": VERTEX.replace("vec4 v", "vec3 v").replace("= v ", "")})
+        self.call("-V", "none.frag", status=1)
+        self.assertIn("ERROR: bad.frag:2: ", self.call("-V", "-l", "a.vert", "bad.frag", status=2).stdout)
+        self.call("-V", "-l", "b.vert", "a.frag", status=3)
+        self.assertNotIn("vert.spv", self.listing())
+
+    def test_a_header_holds_the_same_words(self):
+        self.call("-V", "--stdin", "-S", "frag", input=FRAGMENT)
+        self.call("-V", "a.frag", "--vn", "code", "-o", "code.h")
+        self.assertIn(b"const uint32_t code[] = {", self.read("code.h"))
+        self.assertEqual(words_in(self.read("code.h")), self.read("frag.spv"))
+
+    def test_relaxed_rules_shifts_and_the_entry_point(self):
+        self.write({"u.frag": UNBOUND.replace("Block { vec2 place; }", "TYPE place")})
+        self.call("-V", "-R", "--amb", "--aml", "--stb", "5", "-P#define TYPE vec2", "-e", "paint", "--sep", "main",
+                  "--sdub", "gl_DefaultUniformBlock", "2", "3", "--spirv-val", "u.frag")
+        for expected in "%image Binding 5", "DescriptorSet 2", "Binding 3", '"paint"':
+            self.assertIn(expected, self.assembly("frag.spv"))
+
+    def test_what_it_lacks_is_refused_by_name(self):
+        for option in "-D", "-q", "-gVS", "--hlsl-offsets":
+            self.assertIn(option, self.call("-V", "a.frag", option, status=1).stderr)

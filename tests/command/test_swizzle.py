@@ -1,0 +1,173 @@
+import json
+import os
+import pty
+import re
+import resource
+import shutil
+import signal
+import subprocess
+
+from tests.command.folder import FRAGMENT, MAGIC, FolderTest
+from tests.paths import ROOT, SWIZZLE
+
+
+class Outputs(FolderTest):
+    def test_one_file_goes_to_a_file_a_folder_or_standard_output(self):
+        self.assertEqual(self.call("compile", "a.frag", "-o", "one").stderr, "")
+        self.call("compile", "a.frag", "-o", "new/")
+        piped = self.call("compile", "--stage", "frag", "-", "-o", "new/piped", input=FRAGMENT)
+        self.assertEqual(piped.stdout, "")
+        self.assertEqual(self.read("one")[:4], MAGIC)
+        self.assertEqual({self.read("new/a.frag.spv"), self.read("new/piped")}, {self.read("one")})
+        with open(self.folder / "printed", "wb") as printed:
+            self.call("compile", "a.frag", "-o", "-", stdout=printed)
+        self.assertEqual(self.read("printed"), self.read("one"))
+
+    def test_several_files_are_named_by_stem_and_stage(self):
+        self.write({"SKY.FRAG": FRAGMENT, "sea.frag.glsl": FRAGMENT, "plain.glsl": FRAGMENT})
+        self.call("compile", "SKY.FRAG", "sea.frag.glsl", "plain.glsl", "a.vert", "--stage", "frag", "-o", "x/y")
+        self.assertEqual(self.listing("x/y"), ["SKY.frag.spv", "a.vert.spv", "plain.frag.spv", "sea.frag.spv"])
+
+    def test_a_clash_is_refused_before_anything_is_written(self):
+        self.write({"sub/a.frag.glsl": FRAGMENT})
+        self.assertIn("both", self.call("compile", "a.frag", "sub/a.frag.glsl", "-o", "out", status=2).stderr)
+        self.assertNotIn("out", self.listing())
+
+    def test_link_writes_each_stage_and_the_reflection(self):
+        self.call("link", "a.vert", "a.frag", "-o", "out")
+        self.assertEqual(self.listing("out"), ["frag.spv", "reflection.json", "vert.spv"])
+        self.assertEqual(json.loads(self.call("reflect", "a.vert", "a.frag").stdout),
+                         json.loads(self.read("out/reflection.json")))
+
+    def test_an_input_is_never_overwritten_and_a_link_is_followed(self):
+        self.call("compile", "a.frag", "-o", "./a.frag", status=2)
+        self.assertEqual(self.read("a.frag").decode(), FRAGMENT)
+        self.write({"real": "old"})
+        (self.folder / "alias").symlink_to("real")
+        self.call("compile", "a.frag", "-o", "alias")
+        self.assertEqual(self.read("real")[:4], MAGIC)
+
+    def test_files_as_people_save_them_give_the_same_bytes(self):
+        self.write({"b.frag": "\xef\xbb\xbf/* \xff\x00 */\r\n" + FRAGMENT.replace("\n", "\r\n") + "\0",
+                    "c.frag": FRAGMENT.replace("\n", "\r").strip()})
+        self.call("compile", "a.frag", "b.frag", "c.frag", "-o", "out")
+        self.assertEqual(len({self.read(f"out/{name}.frag.spv") for name in "abc"}), 1)
+
+    def test_stats_count_the_output(self):
+        stats = json.loads(self.call("compile", "a.frag", "-o", "out", "--stats").stdout)
+        self.assertEqual((stats["stage"], stats["bytes"]), ("frag", len(self.read("out"))))
+
+    def test_a_c_array_holds_the_code(self):
+        self.call("compile", "a.frag", "-o", "a.spv")
+        self.call("compile", "a.frag", "-o", "3d-sky.spv.h", "--c-array")
+        self.write({"main.c": '#include <stdio.h>\n#include "3d-sky.spv.h"\nint main(void) {\n'
+                              'fwrite(shader_3d_sky_spv, sizeof shader_3d_sky_spv, 1, fopen("copy", "wb")); }'})
+        self.execute("cc", "main.c")
+        self.execute("./a.out")
+        self.assertEqual(self.read("copy"), self.read("a.spv"))
+
+
+class Includes(FolderTest):
+    def test_the_rule_lists_exactly_what_was_read(self):
+        self.write({"s/top.frag": '#version 450\n#include "near.h"\n#include <far $#.h>\n#if 0\n#include "no.h"\n'
+                                  "#endif\nvoid main() { near(); }",
+                    "s/near.h": "#pragma once\nvoid near() {}", "lib/near.h": "#error the wrong one",
+                    "lib/far $#.h": '#include "../s/near.h"'})
+        self.call("compile", "s/top.frag", "-Ilib", "-o", "a b.spv", "-MD")
+        self.assertEqual(self.read("a b.d"), b"a\\ b.spv: s/top.frag s/near.h lib/far\\ $$\\#.h\n")
+        self.call("compile", "a.vert", "a.frag", "-o", "out", "-MF", "all.d")
+        self.assertEqual(self.read("all.d"), b"out/a.vert.spv: a.vert\nout/a.frag.spv: a.frag\n")
+
+    def test_macros_apply_in_order(self):
+        self.write({"m.glsl": "A B C"})
+        self.assertEqual(self.call("compile", "-E", "m.glsl", "-DA", "-D", "B=2", "-DC", "-UC").stdout, "1 2 C\n")
+
+
+class Failures(FolderTest):
+    def test_a_bad_call_exits_with_two_and_names_the_fault(self):
+        for arguments, named in [
+            ("", "command"), ("frob", "frob"), ("check", "file"), ("check none.frag", "none.frag"),
+            ("check a.frag --frob", "--frob"), ("check a.frag --target", "--target"), ("compile a.frag", "-o"),
+            ("check a.frag --target vulkan2.0", "vulkan2.0"), ("check a.frag -O3", "'3'"), ("check a.txt", "--stage"),
+            ("check a.frag --limit Frob=1", "Frob"), ("check a.frag --spec x", "ID=VALUE"), ("check a.frag -j0", "-j"),
+            ("check a.frag --lower ifs,frob", "frob"), ("compile a.frag -o no/such", "no/such"),
+            ("check a.frag -D1x", "1x"), ("check . --stage frag", "directory"),
+        ]:
+            with self.subTest(arguments):
+                self.assertIn(named, self.call(*arguments.split(), status=2).stderr)
+
+    def test_diagnostics_are_text_json_or_coloured(self):
+        text = self.call("check", "bad.frag", status=1).stderr
+        self.assertRegex(text, r"^bad.frag:2:15: error: .*missing.*\n.*\| void main.*\n *\| {15}\^~{6}\n")
+        errors = json.loads(self.call("check", "bad.frag", "none.frag", "--diagnostics", "json", status=2).stderr)
+        self.assertEqual([(error["file"], error.get("line")) for error in errors], [("bad.frag", 2), ("swizzle", None)])
+        reader, terminal = pty.openpty()
+        self.call("check", "bad.frag", status=1, stderr=terminal, env={"TERM": "xterm"})
+        self.assertIn(b"\033[1;31merror", os.read(reader, 4096))
+        os.close(reader)
+        os.close(terminal)
+
+    def test_one_bad_shader_leaves_every_output_as_it_was(self):
+        self.write({"out/a.frag.spv": "old"})
+        self.call("compile", "a.frag", "a.vert", "bad.frag", "-o", "out", "-MD", status=1)
+        self.assertEqual((self.listing("out"), self.read("out/a.frag.spv")), (["a.frag.spv"], b"old"))
+
+    def test_a_write_that_runs_out_of_room_leaves_the_old_file(self):
+        self.write({"out/vert.spv": "old"})
+        self.call("link", "a.vert", "a.frag", "-o", "out", status=2,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
+        self.assertEqual((self.listing("out"), self.read("out/vert.spv")), (["vert.spv"], b"old"))
+        self.assertIn("No space", self.call("compile", "a.frag", "-o", "/dev/full", status=2).stderr)
+
+    def test_a_closed_pipe_is_an_error(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.assertIn("Broken pipe", self.call("compile", "a.frag", "-o", "-", stdout=writer, status=2).stderr)
+        os.close(writer)
+
+    def test_an_interrupt_leaves_nothing_behind(self):
+        self.write({"out/a.frag.spv": "old"})
+        os.mkfifo(self.folder / "slow.frag")
+        with subprocess.Popen([SWIZZLE, "compile", "-j1", "a.frag", "slow.frag", "a.vert", "-o", "out"],
+                              cwd=self.folder) as process:
+            with open(self.folder / "slow.frag", "w") as slow:  # This returns once the first output is staged.
+                self.assertEqual(len(self.listing("out")), 2)
+                process.send_signal(signal.SIGINT)
+                slow.write(FRAGMENT)
+        self.assertEqual(process.returncode, -signal.SIGINT)
+        self.assertEqual((self.listing("out"), self.read("out/a.frag.spv")), (["a.frag.spv"], b"old"))
+
+
+class Manifests(FolderTest):
+    def test_variants_are_the_same_alone_and_on_any_number_of_threads(self):
+        self.write({"v.frag": FRAGMENT.replace("= v", "= v * K + BIAS"),
+                    "list": "# variants\n\n" + "".join(f"v.frag '-DK=({i} + 2.0)' -o out/{i}\r\n" for i in range(20))})
+        runs = []
+        for threads in "1", "4":
+            self.call("build", "list", "-j", threads, "-DBIAS=1.0")
+            runs.append([self.read(f"out/{i}") for i in range(20)])
+        self.call("compile", "v.frag", "-DK=(7 + 2.0)", "-DBIAS=1.0", "-o", "alone")
+        self.assertEqual((runs[0], len(set(runs[0])), runs[0][7]), (runs[1], 20, self.read("alone")))
+
+    def test_a_fault_names_its_line(self):
+        for line, status in [("bad.frag -o y", 1), ("a.frag --frob", 2), ("a.frag -o 'y", 2), ("a.frag -o x", 2)]:
+            self.write({"list": f"a.vert -o x\n{line}\n"})
+            self.assertIn("list:2:", self.call("build", "list", status=status).stderr)
+            self.assertNotIn("x", self.listing())
+
+
+class Manual(FolderTest):
+    def test_the_examples_compile_without_a_word(self):
+        examples = shutil.copytree(ROOT / "examples", self.folder / "examples")
+        self.assertEqual(self.call("build", "variants.txt", cwd=examples).stderr, "")
+        self.assertEqual(self.call("link", "legacy/lit.vert", "legacy/lit.frag", "-o", "out", cwd=examples).stderr, "")
+        for module in (examples / "out").glob("*.spv"):
+            self.execute("spirv-val", "--target-env", "vulkan1.1", module)
+
+    def test_each_option_is_in_the_manual_page_and_completes(self):
+        options = set(re.findall(r"(?<= )--[a-z][-a-z]+", self.call("--help").stdout))
+        page = (ROOT / "packaging" / "swizzle.1").read_text().replace("\\-", "-")
+        self.assertEqual({option for option in options if option not in page}, set())
+        script = '. "$0"; COMP_WORDS=(swizzle link --); COMP_CWORD=2; _swizzle "$1"; echo "${COMPREPLY[@]}"'
+        completed = self.execute("bash", "-c", script, ROOT / "packaging" / "completion.bash", SWIZZLE)
+        self.assertEqual(set(completed.stdout.split()), options)
