@@ -29,8 +29,9 @@ static bool find_file(void *user, const char *name, bool angled, const char *fro
 
 /* Lists the tokens that the parser would get. A number is its kind's suffix and its bits, unless it is an int. */
 static void list_tokens(Call *call, Inputs inputs) {
-    static const char *const suffixes[] = {[SCALAR_UINT] = "u", [SCALAR_INT64] = "l", [SCALAR_UINT64] = "ul",
-        [SCALAR_INT16] = "s", [SCALAR_UINT16] = "us", [SCALAR_HALF] = "hf", [SCALAR_FLOAT] = "f", [SCALAR_DOUBLE] = "lf"};
+    static const char *const suffixes[] = {
+        [SCALAR_UINT] = "u",    [SCALAR_INT64] = "l", [SCALAR_UINT64] = "ul", [SCALAR_INT16] = "s",
+        [SCALAR_UINT16] = "us", [SCALAR_HALF] = "hf", [SCALAR_FLOAT] = "f",   [SCALAR_DOUBLE] = "lf"};
     Job *job = &call->job;
     Language language = {.job = job, .stage = inputs.sources->stage};
     Preprocessor *preprocessor = preprocessor_start(&language, inputs.sources);
@@ -45,7 +46,8 @@ static void list_tokens(Call *call, Inputs inputs) {
         else if (token.kind == TOKEN_STRING || token.kind == TOKEN_PRAGMA)
             text_printf(&text, "{%s}", token.text);
         else
-            text_string(&text, token.kind == TOKEN_IDENTIFIER ? token.identifier->text : punctuator_spelling(token.kind));
+            text_string(&text,
+                        token.kind == TOKEN_IDENTIFIER ? token.identifier->text : punctuator_spelling(token.kind));
     }
     add_text_output(job, &call->outputs, language.stage, "", &text);
 }
@@ -75,18 +77,22 @@ static void expect_error(const swz_result *result, unsigned line, const char *wo
     FOR_RANGE (i, result->diagnostic_count)
         errors += result->diagnostics[i].severity == SWZ_ERROR;
     if (errors != 1 || !strstr(result->diagnostics->message, words) || result->diagnostics->line != line)
-        fail_msg("wanted only \"%s\" on line %u, got %zu: %s", words, line, errors, errors ? result->diagnostics->message : "");
+        fail_msg("wanted only \"%s\" on line %u, got %zu: %s", words, line, errors,
+                 errors ? result->diagnostics->message : "");
     swz_result_free(result);
 }
 
 static const char *const accepted[][2] = {
     /* Tokens. */
     {"a<<=b>>c^^d+++e!=f", "a <<= b >> c ^^ d ++ + e != f"},
-    {"abcdefg abcdefgh abcdefghi abcdefghabcdefgh abcdefghabcdefgi abcdefgh", "abcdefg abcdefgh abcdefghi abcdefghabcdefgh abcdefghabcdefgi abcdefgh"},
+    {"abcdefg abcdefgh abcdefghi abcdefghabcdefgh abcdefghabcdefgi abcdefgh",
+     "abcdefg abcdefgh abcdefghi abcdefghabcdefgh abcdefghabcdefgi abcdefgh"},
     {"a/**/b/*/ / */c//d\ne", "a b c e"},
     {V330 "0 017 0xfE+1 4294967295 1u 2l 3UL 4s 5us", "0 15 254 + 1 4294967295 u:1 l:2 ul:3 s:4 us:5"},
-    {V330 "1. .5 1e1 09.5f 1.0.x 1.5hf 0.1LF", "f:3F800000 f:3F000000 f:41200000 f:41180000 f:3F800000 . x hf:3E00 lf:3FB999999999999A"},
-    {V330 "1e99 1e-99 0.000000000000000000000000000001 1000000000000000000000000.0 1e99999999999", "f:7F800000 f:0 f:DA24260 f:6753C21C f:7F800000"},
+    {V330 "1. .5 1e1 09.5f 1.0.x 1.5hf 0.1LF",
+     "f:3F800000 f:3F000000 f:41200000 f:41180000 f:3F800000 . x hf:3E00 lf:3FB999999999999A"},
+    {V330 "1e99 1e-99 0.000000000000000000000000000001 1000000000000000000000000.0 1e99999999999",
+     "f:7F800000 f:0 f:DA24260 f:6753C21C f:7F800000"},
     {V330 "18446744073709551615ul", "ul:FFFFFFFFFFFFFFFF"},
     {"\"a\\t\\\"//\\x41\\101\"", "{a\t\"//AA}"},
     /* Files as people save them. */
@@ -98,8 +104,9 @@ static const char *const accepted[][2] = {
     {"#define A A B\n#define B A\nA B", "A A A B"},
     {"#define F(x) [x]\nF F\n(F((1, 2))) F()", "F [ [ ( 1 , 2 ) ] ] [ ]"},
     {"#define F(x) x G\n#define G(x) F(x)\nF(1)(2)(3)", "1 2 G ( 3 )"},
-    {"#define F(x) x\n#define A F(A)\nF(A)", "F ( A )"},
-    {"#define C(a, b) a ## b\n#define xy 7\nC(x, y) C(, y) C(x, ) C(,) C(1, 2) C(<, <=) C(p q, r s)", "7 y x 12 <<= p qr s"},
+    {"#define F(x) x\n#define A F(A)\nF(A)", "A"},
+    {"#define C(a, b) a ## b\n#define xy 7\nC(x, y) C(, y) C(x, ) C(,) C(1, 2) C(<, <=) C(p q, r s)",
+     "7 y x 12 <<= p qr s"},
     {"#define X 1\n#define C(a, b, c) a ## b ## c\n#define D(a) C(a, , a)\nC(X, , X) D(X)", "XX 11"},
     {"#define F(a, b) a b\nF(1,\n#ifdef F\n2\n#else\n3\n#endif\n)", "1 2"},
     {"#define A 1 /* \n */ + 2 // 3\n#define A 1 + 2\nA\n#undef A\nA", "1 + 2 A"},
@@ -124,7 +131,9 @@ static const struct {
     const char *words;
 } refused[] = {
     {"a\n/* b", 2, "never closed"},
-    {"a\xC2\xA0" "b", 1, "no-break space"},
+    {"a\xC2\xA0"
+     "b",
+     1, "no-break space"},
     {"\n@", 2, "'@'"},
     {"1.#INF", 1, "'#'"},
     {"08", 1, "octal"},

@@ -2,7 +2,7 @@
 
 #include "glslc/glslc.h"
 
-#define FAIL(...) (complain(__VA_ARGS__), exit(EXIT_FAILURE))
+#define FAIL(...) (print_error(__VA_ARGS__), exit(EXIT_FAILURE))
 
 static const char help[] = "glslc - Swizzle's stand-in, which compiles GLSL to SPIR-V\n"
                            "\n"
@@ -149,7 +149,7 @@ static bool parse_switch(Invocation *invocation, const char *word) {
 
 static void parse_define(Parser *parser, const char *word) {
     if (!word[2]) {
-        parser->failed = !complain("argument to '-D' is missing");
+        parser->failed = !print_error("argument to '-D' is missing");
         return;
     }
     swz_macro macro = parse_definition(word + 2, "");
@@ -162,7 +162,7 @@ static void parse_define(Parser *parser, const char *word) {
 
 static void parse_language(Parser *parser, const char *language) {
     if (!language)
-        parser->failed = !complain("argument to '-x' is missing (expected 1 value)");
+        parser->failed = !print_error("argument to '-x' is missing (expected 1 value)");
     else if (equal(language, "hlsl"))
         FAIL("HLSL is not supported: '-x hlsl'");
     else if (!equal(language, "glsl"))

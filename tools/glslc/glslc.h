@@ -28,6 +28,6 @@ typedef struct Invocation {
 void parse_invocation(Invocation *invocation, char **words);
 
 /* Prints "glslc: error: ...", and gives false. */
-bool complain(const char *format, ...) PRINTF_LIKE(1);
+bool print_error(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

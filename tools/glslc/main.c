@@ -12,7 +12,7 @@ typedef struct Compilation {
     Tally *tally;
 } Compilation;
 
-bool complain(const char *format, ...) {
+bool print_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fputs("glslc: error: ", stderr);
@@ -92,25 +92,25 @@ static bool write_through_tool(const Compilation *compilation, SpirvTool tool, c
     return done;
 }
 
-static bool complain_of_stage(const char *path) {
+static bool print_stage_error(const char *path) {
     if (equal(path, "-"))
-        return complain("'-': -fshader-stage required when input is from standard input \"-\"");
-    return complain("'%s': %s", path,
-                    equal(ending_of(path), ".glsl") ? ".glsl file encountered but no -fshader-stage specified ahead"
-                                                    : "file not recognized: File format not recognized");
+        return print_error("'-': -fshader-stage required when input is from standard input \"-\"");
+    return print_error("'%s': %s", path,
+                       equal(ending_of(path), ".glsl") ? ".glsl file encountered but no -fshader-stage specified ahead"
+                                                       : "file not recognized: File format not recognized");
 }
 
 static bool write_result(Compilation *compilation, const swz_source *source, const swz_result *result) {
     const Invocation *invocation = compilation->invocation;
     if (result->status == SWZ_USAGE_ERROR && source->stage == SWZ_STAGE_FROM_PRAGMA &&
         !compilation->options.limit_count)
-        return complain_of_stage(compilation->argument->path);
+        return print_stage_error(compilation->argument->path);
     print_glslc_messages(stderr, result, source->name, compilation->tally);
     if (result->status != SWZ_OK)
         return false;
     const swz_output *output = result->outputs;
     if (!invocation->preprocesses && !fits_id_bound(output, invocation->id_bound))
-        return complain("'%s' needs more ids than -fmax-id-bound allows", source->name);
+        return print_error("'%s' needs more ids than -fmax-id-bound allows", source->name);
     return invocation->disassembles && !invocation->preprocesses
                ? write_through_tool(compilation, SPIRV_DISASSEMBLER, output->data, output->size)
                : write_product(compilation, output->data, output->size);
@@ -122,10 +122,10 @@ static bool compile_file(Compilation *compilation, swz_context *context) {
     const SourceArgument *argument = compilation->argument;
     const char *ending = ending_of(argument->path);
     if (equal(ending, ".hlsl") && !argument->forced_glsl)
-        return complain("HLSL is not supported: '%s'", argument->path);
+        return print_error("HLSL is not supported: '%s'", argument->path);
     const InputFile *file = read_input(&compilation->inputs, argument->path);
     if (!file)
-        return complain("cannot open input file: '%s': %s", argument->path, strerror(errno));
+        return print_error("cannot open input file: '%s': %s", argument->path, strerror(errno));
 
     swz_source source = {file->name, file->text.data, file->text.size, argument->forced_stage};
     if (source.stage == SWZ_STAGE_COUNT) {
