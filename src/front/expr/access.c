@@ -11,6 +11,7 @@ static Expr *new_part(Parser *parser, ExprKind kind, const Type *type, Range ran
     expr->type = type;
     expr->range = range;
     expr->first = base;
+    expr->next = NULL;
     expr->symbol = base->flags & EXPR_IN_PLACE ? base->symbol : NULL;
     return expr;
 }
