@@ -1,0 +1,60 @@
+"""Holds random programs to the same values unoptimised, optimised, and through Mesa from the source.
+
+    python3 -m tests.optimiser.differential FIRST_SEED COUNT [FOLDER]
+
+A program that fails is left in FOLDER.
+"""
+
+import sys
+import tempfile
+from array import array
+from collections.abc import Sequence
+from pathlib import Path
+
+from tests.conformance import compiler
+from tests.support import opengl, vulkan
+from tests.support.scene import QUAD, Result, Scene
+
+from .programs import CELLS, INVOCATIONS, UNIFORMS, program
+
+# Lowering hands the optimiser its own output, and makes it inline and unroll all that it can.
+WAYS = (("-O0",), ("-O",), ("-Os",), ("-O", "--lower", "functions,continue,switch,indirect-temp"))
+
+DRAW = Scene(attributes={"position": QUAD}, uniforms=UNIFORMS, attachments=2)
+DISPATCH = Scene(uniforms=UNIFORMS, buffers={"B": array("i", range(CELLS * INVOCATIONS)).tobytes()})
+
+
+def values(result: Result) -> object:
+    return result.colors, result.buffers
+
+
+def check(seed: int, folder: Path, ways: Sequence[Sequence[str]] = WAYS) -> None:
+    sources = program(seed)
+    scene = DISPATCH if sources[0][0] == "comp" else DRAW
+    files = compiler.write_sources(sources, folder)
+    expected = values(opengl.Program(sources).run(scene))
+    for index, options in enumerate(ways):
+        linked = compiler.link(files, folder / f"out{index}", *options)
+        for module in linked.stages.values():
+            compiler.validate(module, "vulkan1.0")
+        if values(vulkan.run(linked, scene)) != expected:
+            raise compiler.Failure(f"the values at {' '.join(options)} are not Mesa's")
+
+
+def main(first: str, count: str, kept: str = "") -> int:
+    failures = 0
+    for seed in range(int(first), int(first) + int(count)):
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                check(seed, Path(folder))
+            except compiler.Failure as failure:
+                failures += 1
+                print(f"seed {seed}: {str(failure).splitlines()[0]}", flush=True)
+                if kept:
+                    compiler.write_sources(program(seed), Path(kept) / str(seed))
+    print(f"{int(count) - failures} of {count} programs agree")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:4]) if len(sys.argv) in (3, 4) else __doc__)
