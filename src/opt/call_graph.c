@@ -59,7 +59,7 @@ static void add_root(Survey *survey, Module *module, Function *root) {
 }
 
 static bool has_subroutine_uniform(const Module *module) {
-    FOR_EACH (__typeof__(Variable *), variable, &module->variables)
+    FOR_EACH (Variable *, variable, &module->variables)
         if (!(*variable)->removed && without_arrays((*variable)->type)->kind == TYPE_SUBROUTINE)
             return true;
     return false;
@@ -103,7 +103,7 @@ void plan_inlining(Survey *survey, Module *module, const OptSettings *settings, 
     *survey = (Survey){.plans = NEW_ARRAY(module->job->scratch, FunctionPlan, module->functions.count)};
     FunctionPlan *plans = survey->plans;
     bool has_subroutines = module->functions.count > 1 && has_subroutine_uniform(module);
-    FOR_EACH (__typeof__(Function *), function, &module->functions)
+    FOR_EACH (Function *, function, &module->functions)
         if (has_subroutines && (*function)->subroutine_types.count && (*function)->body.count)
             add_root(survey, module, *function);
     add_root(survey, module, module->main);
@@ -153,6 +153,6 @@ void drop_inlined_functions(const Survey *survey, Module *module) {
         old[*index]->index = new_index[*index] = module->functions.count;
         functions[module->functions.count++] = old[*index];
     }
-    FOR_EACH (__typeof__(Inst *), call, &calls)
+    FOR_EACH (Inst *, call, &calls)
         (*call)->immediate = new_index[(*call)->immediate];
 }

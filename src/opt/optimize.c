@@ -9,7 +9,7 @@ enum { MOST_ROUNDS = 3 };
  * they do, and which loose rules apply depends on what is around. */
 static bool has_exact_outputs(const Module *module) {
     const uint32_t exact = QUALIFIER_INVARIANT | QUALIFIER_PRECISE;
-    FOR_EACH (__typeof__(Variable *), entry, &module->variables) {
+    FOR_EACH (Variable *, entry, &module->variables) {
         const Variable *variable = *entry;
         const Type *type = without_arrays(variable->type);
         if (variable->storage == STORAGE_INPUT)
@@ -55,7 +55,7 @@ void optimize_module(Module *module, const OptSettings *settings) {
 
 void inline_calls(Module *module, Inlining which) {
     bool wanted = false;
-    FOR_EACH (__typeof__(Function *), function, &module->functions)
+    FOR_EACH (Function *, function, &module->functions)
         wanted |= *function != module->main && (which == INLINE_ALL || has_opaque_parameter(*function));
     if (wanted)
         run_round(module, &(OptSettings){.inline_all = which == INLINE_ALL}, false);

@@ -66,7 +66,7 @@ static void drop_unread_outputs(const LinkedStage *producer, const Module *consu
     arena_rewind(scratch, mark);
     if (!dropped)
         return;
-    FOR_EACH (__typeof__(Function *), function, &module->functions)
+    FOR_EACH (Function *, function, &module->functions)
         drop_stores_to_removed(*function);
     remove_unnamed_privates(module);
     debug_validate(module, "dropping unread outputs");

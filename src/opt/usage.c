@@ -11,7 +11,7 @@ static void note_store(Usage *usage, const Module *module, const Inst *store) {
 
 Usage *find_usage(Arena *arena, const Module *module) {
     Usage *usages = NEW_ARRAY(arena, Usage, module->variables.count);
-    FOR_EACH (__typeof__(Function *), entry, &module->functions) {
+    FOR_EACH (Function *, entry, &module->functions) {
         const Function *function = *entry;
         FOR_EACH_INST (value, function) {
             const Inst *inst = &function->body.insts[value];
