@@ -48,6 +48,8 @@ static void write_signature(Writer *writer, const Function *function) {
 static void declare_local(Writer *writer, Value value, const Inst *inst) {
     const Origin *origin = &writer->function->body.origins[value];
     writer->position = origin->position;
+    if (is_converted_structure(inst))
+        return;
     if (UNLIKELY(inst->type->contents & HOLDS_OPAQUE) && without_arrays(inst->type)->kind < TYPE_RAY_QUERY)
         spirv_refuse(writer, "a variable that holds a sampler, an image or another opaque value");
     Id type = spirv_pointer_type(writer, SpvStorageClassFunction, spirv_type(writer, inst->type));

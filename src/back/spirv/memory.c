@@ -286,7 +286,7 @@ static Id load_combination(Writer *writer, Value place) {
 
 Id spirv_load(Writer *writer, Value place) {
     const Inst *inst = spirv_inst(writer, place);
-    if (!(op_traits[inst->op] & TRAIT_PLACE))
+    if (!(op_traits[inst->op] & TRAIT_PLACE) || is_converted_structure(inst))
         return spirv_value(writer, place);
     if (inst->op == OP_COMBINE)
         return load_combination(writer, place);
@@ -362,6 +362,10 @@ static void write_masked_store(Writer *writer, const Inst *inst) {
 void spirv_write_store(Writer *writer, const Inst *inst) {
     if (inst->immediate) {
         write_masked_store(writer, inst);
+        return;
+    }
+    if (UNLIKELY(is_converted_structure(spirv_inst(writer, inst->few[0])))) {
+        writer->slots[inst->few[0]].id = spirv_value(writer, inst->few[1]);
         return;
     }
     const Slot *slot = place_slot(writer, inst->few[0]);

@@ -323,6 +323,12 @@ Id spirv_change_scalar(Writer *writer, Id value, const Type *from, Scalar to);
 
 /* ---- memory.c ---- */
 
+/* The local that holds the result of accelerationStructureEXT(address). It is stored once, and stands for that value.
+ */
+static inline bool is_converted_structure(const Inst *place) {
+    return place->op == OP_LOCAL && place->type->kind == TYPE_ACCELERATION_STRUCTURE;
+}
+
 Id spirv_change_form(Writer *writer, Id value, const Type *type, Form from, Form to);
 
 /* Fills the slot of an instruction whose result has this form, converting it if its users need that. */
