@@ -88,7 +88,8 @@ class Shader:
         if rules & INTERPOLANT:
             flat = "flat " if re.match("[iu]", kind) else ""
             return self.declare(f"input_{kind}", "location = {}", f"{flat}in {kind} input_{kind};")
-        locals_.append(f"{kind} {local_name};")
+        initializer = "" if re.search(r"EXT|NV|\[", kind) else f" = {kind}(1)"
+        locals_.append(f"{kind} {local_name}{initializer};")
         return local_name
 
     def use(self, name: str, result: str, *parameters: str) -> str:
