@@ -39,6 +39,23 @@ class Glslc(FolderTest):
     def test_errors_have_glslcs_form(self):
         self.assertRegex(self.call("bad.frag", status=1).stderr, r"\Abad.frag:2: error: .*\n1 error generated.\n\Z")
 
+    def test_well_known_errors_have_glslangs_words(self):
+        for source, words in [
+            ("#error stop", "'#error' : stop\n"),
+            ('#include "x"', "Cannot find or open include file. for header name: x\n"),
+            ("#version 450", "must occur first"),
+            ("#extension all", "':' missing"),
+            ("#frob", "invalid directive: frob"),
+            ("void main() { return 1; }", "void function cannot"),
+            ("void main() { gl_ViewIndex; }", "'gl_ViewIndex' : required extension not requested: GL_EXT_multiview"),
+            ("#extension GL_KHR_shader_subgroup_basic : enable\nvoid main() { subgroupBarrier(); }", "'subgroup op'"),
+            ("#extension GL_FROB : require\nvoid main() {}", "extension not supported: GL_FROB"),
+            ("uniform sampler2D s; void main() { texture(s, vec2(0)); }", "layout(binding=X)"),
+            ("out vec4 o; void main() { o = vec4(0); }", "'o' : SPIR-V requires location"),
+        ]:
+            done = self.call("-fshader-stage=frag", "-", input=f"#version 450\n{source}\n", status=1)
+            self.assertIn(words, done.stderr)
+
     def test_it_never_ports(self):
         self.write({"old.frag": "void main() { gl_FragColor = vec4(1.0); }"})
         self.assertIn("140", self.call("old.frag", status=1).stderr)

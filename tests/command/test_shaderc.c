@@ -16,7 +16,8 @@ static shaderc_include_result *resolve(void *open_count, const char *name, int t
     static shaderc_include_result found = {"lib/a and more", 5, "#define A 1.0 and more", 13};
     static shaderc_include_result missing = {"", 0, "no such file", 12};
     __atomic_add_fetch((int *)open_count, 1, __ATOMIC_RELAXED);
-    return !strcmp(name, "a") && type == shaderc_include_type_standard && !strcmp(from, "top") && depth == 1 ? &found : &missing;
+    return !strcmp(name, "a") && type == shaderc_include_type_standard && !strcmp(from, "top") && depth == 1 ? &found
+                                                                                                             : &missing;
 }
 
 static void release(void *open_count, shaderc_include_result *result) {
@@ -55,19 +56,24 @@ static shaderc_compilation_result_t compile(const Client *client, const char *te
 static void expect(shaderc_compilation_result_t result, shaderc_compilation_status status, const char *words) {
     assert_int_equal(shaderc_result_get_compilation_status(result), status);
     assert_int_equal(shaderc_result_get_num_errors(result), status != shaderc_compilation_status_success);
-    assert_non_null(strstr(status ? shaderc_result_get_error_message(result) : shaderc_result_get_bytes(result), words));
+    assert_non_null(
+        strstr(status ? shaderc_result_get_error_message(result) : shaderc_result_get_bytes(result), words));
     shaderc_result_release(result);
 }
 
 static void gives_text_and_assembles_it(void **state) {
     const Client *client = *state;
-    expect(shaderc_compile_into_preprocessed_text(client->compiler, fragment, strlen(fragment), shaderc_fragment_shader, "top", "main", client->options),
+    expect(shaderc_compile_into_preprocessed_text(client->compiler, fragment, strlen(fragment), shaderc_fragment_shader,
+                                                  "top", "main", client->options),
            shaderc_compilation_status_success, "vec4(1.0 + 2.0)");
-    shaderc_compilation_result_t text = shaderc_compile_into_spv_assembly(client->compiler, fragment, strlen(fragment), shaderc_fragment_shader, "top", "main", client->options);
-    expect(shaderc_assemble_into_spv(client->compiler, shaderc_result_get_bytes(text), shaderc_result_get_length(text), NULL),
+    shaderc_compilation_result_t text = shaderc_compile_into_spv_assembly(
+        client->compiler, fragment, strlen(fragment), shaderc_fragment_shader, "top", "main", client->options);
+    expect(shaderc_assemble_into_spv(client->compiler, shaderc_result_get_bytes(text), shaderc_result_get_length(text),
+                                     NULL),
            shaderc_compilation_status_success, "\x03\x02\x23\x07");
     expect(text, shaderc_compilation_status_success, "OpConstant %float 3");
-    expect(shaderc_assemble_into_spv(client->compiler, "frob", 4, NULL), shaderc_compilation_status_invalid_assembly, "frob");
+    expect(shaderc_assemble_into_spv(client->compiler, "frob", 4, NULL), shaderc_compilation_status_invalid_assembly,
+           "frob");
 }
 
 static void kinds_name_their_stages(void **state) {
@@ -86,16 +92,20 @@ static void kinds_name_their_stages(void **state) {
     shaderc_compile_options_set_target_env(client->options, shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_2);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         char text[100];
-        snprintf(text, sizeof text, "#version 460\n#pragma %s(%s)\nvoid main() {}", cases[i].pragma ? "shader_stage" : "other", cases[i].pragma ? cases[i].pragma : "");
-        expect(shaderc_compile_into_spv_assembly(client->compiler, text, strlen(text), cases[i].kind, "top", "main", client->options),
+        snprintf(text, sizeof text, "#version 460\n#pragma %s(%s)\nvoid main() {}",
+                 cases[i].pragma ? "shader_stage" : "other", cases[i].pragma ? cases[i].pragma : "");
+        expect(shaderc_compile_into_spv_assembly(client->compiler, text, strlen(text), cases[i].kind, "top", "main",
+                                                 client->options),
                shaderc_compilation_status_success, cases[i].model);
     }
 }
 
 static void failures_have_their_statuses(void **state) {
     const Client *client = *state;
-    expect(compile(client, "#version 450\n#include \"b\"", shaderc_vertex_shader), shaderc_compilation_status_compilation_error, "top:2: error: ");
-    expect(compile(client, fragment, shaderc_glsl_infer_from_source), shaderc_compilation_status_invalid_stage, "stage");
+    expect(compile(client, "#version 450\n#include \"b\"", shaderc_vertex_shader),
+           shaderc_compilation_status_compilation_error, "top:2: error: '#include' : no such file");
+    expect(compile(client, fragment, shaderc_glsl_infer_from_source), shaderc_compilation_status_invalid_stage,
+           "stage");
     shaderc_compile_options_set_limit(client->options, shaderc_limit_max_compute_work_group_size_y, 4);
     expect(compile(client, "#version 450\nlayout(local_size_y = 5) in; void main() {}", shaderc_compute_shader),
            shaderc_compilation_status_compilation_error, "limit");
@@ -109,7 +119,8 @@ static void *compile_repeatedly(void *client) {
     bool same = size > 0;
     for (int round = 0; same && round < 200; round++) {
         shaderc_compilation_result_t result = compile(client, fragment, shaderc_fragment_shader);
-        same = shaderc_result_get_length(result) == size && !memcmp(shaderc_result_get_bytes(result), shaderc_result_get_bytes(first), size);
+        same = shaderc_result_get_length(result) == size &&
+               !memcmp(shaderc_result_get_bytes(result), shaderc_result_get_bytes(first), size);
         shaderc_result_release(result);
     }
     shaderc_result_release(first);

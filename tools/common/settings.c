@@ -1,5 +1,11 @@
 #include "common/settings.h"
 
+Settings default_settings(void) {
+    Settings settings = {COMPAT_OPTIONS};
+    buffer_append(&settings.limits, compat_limits, sizeof compat_limits);
+    return settings;
+}
+
 void add_macro(Settings *settings, swz_macro macro) {
     buffer_append(&settings->macros, &macro, sizeof macro);
 }

@@ -10,6 +10,7 @@ typedef struct Settings {
     Buffer macros, limits, shifts, folders; /* the arrays that the options point to */
 } Settings;
 
+Settings default_settings(void);
 void add_macro(Settings *settings, swz_macro macro);
 void add_shift(Settings *settings, swz_binding_shift shift);
 void add_folder(Settings *settings, const char *folder);

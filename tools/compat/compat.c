@@ -2,19 +2,7 @@
 
 #include <string.h>
 
-void print_glslc_messages(FILE *stream, const swz_result *result, const char *name, Tally *tally) {
-    for (size_t i = 0; i < result->diagnostic_count; i++) {
-        const swz_diagnostic *diagnostic = &result->diagnostics[i];
-        if (diagnostic->severity == SWZ_NOTE)
-            continue; /* programs that read this form expect one line for each error */
-        bool is_error = diagnostic->severity == SWZ_ERROR;
-        ++*(is_error ? &tally->errors : &tally->warnings);
-        if (diagnostic->file)
-            fprintf(stream, "%s:%u", diagnostic->file, diagnostic->line);
-        fprintf(stream, "%s: %s: %s\n", diagnostic->file ? "" : name, is_error ? "error" : "warning",
-                diagnostic->message);
-    }
-}
+const swz_limit compat_limits[] = {{"MinProgramTexelOffset", -8}, {"MaxProgramTexelOffset", 7}};
 
 bool fits_id_bound(const swz_output *module, uint32_t bound) {
     enum { BOUND_WORD = 3 };

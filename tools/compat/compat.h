@@ -13,6 +13,12 @@ typedef struct Tally {
     size_t errors, warnings;
 } Tally;
 
+/* glslang's range of texel offsets, which is Vulkan's least. Its other limits mostly bound nothing, so ours stand. */
+extern const swz_limit compat_limits[2];
+
+/* With a newline, and in glslang's words where those are what programs and people look for. */
+void print_message(FILE *stream, const char *message);
+
 /* As "file:line: error: message". One that has no place is given the file `name`. */
 void print_glslc_messages(FILE *stream, const swz_result *result, const char *name, Tally *tally);
 

@@ -50,7 +50,13 @@ static void log_diagnostic(Run *run, const swz_diagnostic *diagnostic) {
         buffer_string(&run->log, " ");
         free(absolute);
     }
-    buffer_printf(&run->log, "%s\n", diagnostic->message);
+    char *message;
+    size_t length;
+    FILE *stream = must(open_memstream(&message, &length));
+    print_message(stream, diagnostic->message);
+    fclose(stream);
+    buffer_append(&run->log, must(message), length);
+    free(message);
 }
 
 static void log_result(Run *run, const swz_result *result, int failure) {
@@ -174,7 +180,8 @@ static bool write_all(Run *run) {
 int main(int count, char **words) {
     static Invocation invocation;
     static Run run;
-    invocation = (Invocation){{COMPAT_OPTIONS}, .files = keep((size_t)count, sizeof(char *)), .stage = SWZ_STAGE_COUNT};
+    invocation =
+        (Invocation){default_settings(), .files = keep((size_t)count, sizeof(char *)), .stage = SWZ_STAGE_COUNT};
     parse_invocation(&invocation, words + 1);
     run = (Run){&invocation, must(swz_context_new(NULL)), .sources = keep(invocation.file_count, sizeof(swz_source))};
     run.options = options_for(&invocation.settings, &run.inputs);

@@ -233,7 +233,8 @@ static _Noreturn void parse_request_for_help(const char *word) {
     if (equal(word, "-h") || equal(word, "--help"))
         fputs(help, stdout);
     else if (equal(word, "--version"))
-        puts("shaderc stand-in: Swizzle " SWZ_VERSION "\n\nTarget: SPIR-V 1.0");
+        puts("shaderc stand-in: Swizzle " SWZ_VERSION
+             "\nspirv-tools run from PATH, for assembly only\nglslang not used\n\nTarget: SPIR-V 1.0");
     else if (equal(word, "--show-limits"))
         print_limits();
     else

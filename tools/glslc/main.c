@@ -130,8 +130,9 @@ static bool compile_file(Compilation *compilation, swz_context *context) {
     swz_source source = {file->name, file->text.data, file->text.size, argument->forced_stage};
     if (source.stage == SWZ_STAGE_COUNT) {
         if (equal(ending, ".spvasm"))
-            return invocation->preprocesses || invocation->disassembles ||
-                   write_through_tool(compilation, SPIRV_ASSEMBLER, source.text, source.length);
+            return invocation->preprocesses || invocation->disassembles || /* spirv-as refuses an empty file */
+                   write_through_tool(compilation, SPIRV_ASSEMBLER, source.length ? source.text : "\n",
+                                      source.length ? source.length : 1);
         swz_stage named = swz_stage_from_name(base_name(argument->path));
         source.stage = named == SWZ_STAGE_COUNT ? SWZ_STAGE_FROM_PRAGMA : named;
         compilation->options.stage_from_pragma = true;
@@ -154,7 +155,8 @@ static void print_tally(Tally tally) {
 
 int main(int count, char **words) {
     static Invocation invocation;
-    invocation = (Invocation){{COMPAT_OPTIONS}, keep((size_t)count, sizeof(SourceArgument)), .format = FORMAT_UNSTATED};
+    invocation =
+        (Invocation){default_settings(), keep((size_t)count, sizeof(SourceArgument)), .format = FORMAT_UNSTATED};
     parse_invocation(&invocation, words + 1);
     swz_context *context = must(swz_context_new(NULL));
     Tally tally = {0};

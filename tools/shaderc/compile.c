@@ -179,8 +179,9 @@ static Result *compile(Compiler *compiler, swz_source source, int kind, const Op
     }
     Includer includer = {given};
     swz_options options = given ? given->library : COMPAT_OPTIONS;
+    options.limits = given ? given->limits : compat_limits;
+    options.limit_count = given ? options.limit_count : sizeof compat_limits / sizeof *compat_limits;
     if (given) {
-        options.limits = given->limits;
         options.binding_shifts = given->shifts;
         options.include = given->resolve ? include : NULL;
         options.include_user = &includer;

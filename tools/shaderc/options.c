@@ -118,8 +118,11 @@ static void refuse(Options *options, Refusal refusal, bool applies) {
 
 EXPORT Options *shaderc_compile_options_initialize(void) {
     Options *options = calloc(1, sizeof *options);
-    if (options)
+    if (options) {
         options->library = COMPAT_OPTIONS;
+        options->library.limit_count = COUNT_OF(compat_limits);
+        memcpy(options->limits, compat_limits, sizeof compat_limits);
+    }
     return options;
 }
 
@@ -211,7 +214,7 @@ EXPORT void shaderc_compile_options_set_limit(Options *options, int limit, int v
     if (!name || !*name)
         return;
     size_t index = 0, *count = &options->library.limit_count;
-    while (index < *count && options->limits[index].name != name)
+    while (index < *count && strcmp(options->limits[index].name, name) != 0)
         index++;
     options->limits[index] = (swz_limit){name, value};
     *count += index == *count;

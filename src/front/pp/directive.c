@@ -100,7 +100,8 @@ static void read_version_line(Preprocessor *pp) {
         pp_expect_line_end(pp);
     }
     const swz_options *options = pp->job->options;
-    if (options->force_version && (version != options->default_version || profile != options->default_profile))
+    if (options->force_version && !pp->printer &&
+        (version != options->default_version || profile != options->default_profile))
         report_warning(pp->job, at(0), "(version, profile) forced to be (%u, %s), while in source code it is (%u, %s)",
                        options->default_version, profiles[options->default_profile], version, profiles[profile]);
     language_set_version(pp->language, version, profile, range);
@@ -113,9 +114,11 @@ void pp_read_version(Preprocessor *pp) {
     scanner->within_line = true;
     scanner->cursor = hash + 1;
     if (*hash == '#' && pp_read_directive_name(pp, &range) == DIRECTIVE_VERSION) {
+        const char *operands = scanner->cursor;
         read_version_line(pp);
         if (pp->printer)
-            pp_print_version(pp, range.first, spell_line(pp, hash, true));
+            pp_print_version(pp, range.first,
+                             arena_printf(pp->job->scratch, "#version %s", spell_line(pp, operands, true)));
         scanner->within_line = false;
     } else {
         *scanner = start;
@@ -186,21 +189,21 @@ static void note_stage(Preprocessor *pp, const char *rest, Range range) {
     static const Word stages[SWZ_STAGE_COUNT] = {"vertex", "tesscontrol", "tesseval", "geometry", "task",
                                                  "mesh",   "fragment",    "compute",  "raygen",   "intersect",
                                                  "anyhit", "closest",     "miss",     "callable"};
-    size_t length = strcspn(rest, ")");
-    swz_stage stage = find_word(stages, SWZ_STAGE_COUNT, rest, length);
-    if (stage == SWZ_STAGE_COUNT) {
-        report_error(pp->job, range, "'#pragma': invalid stage for 'shader_stage' #pragma: '%.*s'", (int)length, rest);
-    } else if (!pp->pragma_stage_position) {
+    const char *name = arena_string(pp->job->scratch, rest, strcspn(rest, ")"));
+    if (!pp->stage_name) {
+        pp->stage_name = name;
+        pp->stage_position = range.first;
+        pp->stage = find_word(stages, SWZ_STAGE_COUNT, name, strlen(name));
         if (pp->saw_code)
             report_error(pp->job, range,
                          "'#pragma': the first 'shader_stage' #pragma must appear before any non-preprocessing code");
-        pp->pragma_stage = stage;
-        pp->pragma_stage_position = range.first;
-    } else if (stage != pp->pragma_stage) {
-        Location earlier = source_locate(&pp->job->locator, pp->pragma_stage_position);
+        if (pp->stage == SWZ_STAGE_COUNT)
+            report_error(pp->job, range, "'#pragma': invalid stage for 'shader_stage' #pragma: '%s'", name);
+    } else if (!same_string(name, pp->stage_name)) {
+        Location first = source_locate(&pp->job->locator, pp->stage_position);
         report_error(pp->job, range,
-                     "'#pragma': conflicting stages for 'shader_stage' #pragma: '%s' (was '%s' at %s:%lu)",
-                     stages[stage], stages[pp->pragma_stage], earlier.name, (unsigned long)earlier.line);
+                     "'#pragma': conflicting stages for 'shader_stage' #pragma: '%s' (was '%s' at %s:%lu)", name,
+                     pp->stage_name, first.name, (unsigned long)first.line);
     }
 }
 

@@ -93,8 +93,10 @@ struct Preprocessor {
     Text pasted;
     StringMap once_files;
     const SourceFile *command_line;
-    swz_stage pragma_stage;
-    Position pragma_stage_position;
+    /* The first #pragma shader_stage. */
+    const char *stage_name;
+    swz_stage stage;
+    Position stage_position;
 };
 
 static inline Range token_range(const Token *token) {

@@ -47,8 +47,8 @@ static void settle_stage(Language *language, const swz_source *source) {
     stop_if_errors(job);
     job->options = options;
     job->sources = sources;
-    if (pp->pragma_stage_position)
-        language->stage = pp->pragma_stage;
+    if (pp->stage_name)
+        language->stage = pp->stage;
     else if (is_unknown)
         fail_usage(job,
                    "the stage of '%s' is not known: neither its name, an option nor '#pragma shader_stage' gives it",
