@@ -104,7 +104,7 @@ class State:
         if found := re.fullmatch(r"gl_ClipPlane\[(\d+)\]", name):
             return self.clip_planes.get(int(found[1]), (0, 0, 0, 0))
         return {"gl_DepthRange.near": (0,), "gl_DepthRange.far": (1,), "gl_DepthRange.diff": (1,),
-                "gl_NormalScale": (1,), "gl_NumSamples": (1,)}.get(name)
+                "gl_LightModel.ambient": (0.2, 0.2, 0.2, 1), "gl_NormalScale": (1,), "gl_NumSamples": (1,)}.get(name)
 
     def uniform(self, name: str, block_index: int = 0) -> Sequence[Number] | None:
         """The numbers of a uniform or of one element of it, column by column; None if nothing set it."""

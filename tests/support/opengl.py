@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import string
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -21,7 +22,7 @@ SCALAR_NAMES = {"float": "FLOAT", "double": "DOUBLE", "int": "INT", "uint": "UNS
 UNIFORM_SUFFIXES = {"float": "f", "double": "d", "int": "i", "uint": "ui", "bool": "i"}
 TEXTURE_TARGETS = {"1D": "1D", "2D": "2D", "3D": "3D", "Cube": "CUBE_MAP", "2DArray": "2D_ARRAY", "2DRect": "RECTANGLE"}
 FIXED_ARRAYS = {"gl_Vertex": ("Vertex", "VERTEX_ARRAY"), "gl_Color": ("Color", "COLOR_ARRAY"),
-                "gl_MultiTexCoord0": ("TexCoord", "TEXTURE_COORD_ARRAY")}
+                "gl_MultiTexCoord": ("TexCoord", "TEXTURE_COORD_ARRAY")}
 
 # Each list of Swizzle's reflection: its program interface, and the property behind each key.
 MEMBER = {"type": "TYPE", "array_size": "ARRAY_SIZE", "block": "BLOCK_INDEX", "offset": "OFFSET",
@@ -68,6 +69,10 @@ def size_type(value: int) -> ctypes.c_ssize_t:
     return ctypes.c_ssize_t(value)
 
 
+def is_es(text: str) -> bool:
+    return bool(re.search(r"#\s*version\s+(100|3\d0\s+es)", text))
+
+
 def compile_shader(stage: str, text: str) -> int:
     """In the current context. Raises `Failure` with Mesa's log."""
     shader = gl.CreateShader(constant(f"{STAGE_NAMES[stage]}_SHADER"))
@@ -86,7 +91,7 @@ class Program:
                  attributes: Mapping[str, int] = {}, separable: bool = False, es: bool | None = None) -> None:
         sources = list(sources)
         self.stages = {stage for stage, _ in sources}
-        self.es = bool(re.search(r"#\s*version\s+(100|3\d0\s+es)", sources[0][1])) if es is None else es
+        self.es = is_es(sources[0][1]) if es is None else es
         use_context(self.es)
         self.name = gl.CreateProgram()
         for stage, text in sources:
@@ -242,8 +247,9 @@ class Run:
             if name == "gl_Normal":
                 gl.EnableClientState(gl.NORMAL_ARRAY)
                 gl.NormalPointer(scalar, 0, None)
-            elif name in FIXED_ARRAYS:
-                function, state = FIXED_ARRAYS[name]
+            elif name.rstrip(string.digits) in FIXED_ARRAYS:
+                function, state = FIXED_ARRAYS[name.rstrip(string.digits)]
+                gl.ClientActiveTexture(gl.TEXTURE0 + (int(name[-1]) if function == "TexCoord" else 0))
                 gl.EnableClientState(constant(state))
                 getattr(gl, f"{function}Pointer")(count, scalar, 0, None)
             else:

@@ -6,17 +6,18 @@ and compared with the originals on llvmpipe. With a GLSL target, both pictures a
 
 import argparse
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from tests import corpora
-from tests.support import opengl, vulkan
-from tests.support.scene import Result, compare
+from tests.support import vulkan
+from tests.support.scene import Result, Scene, compare
 
 from .. import compiler
 from ..corpus_suite import CorpusSuite
-from ..effect_scene import effect_scene
+from ..effect_scene import effect_scene, reference
 
-SIZE = (48, 32)
+SIZE = (64, 32)  # Powers of two, so that both drivers interpolate exactly: a hash would magnify any rounding.
 FULL_SCREEN = "#version 450\nlayout(location = 0) in vec4 position;\nvoid main() { gl_Position = position; }\n"
 
 # A pixel on the edge of a shape may fall on either side of it.
@@ -52,15 +53,16 @@ class Pictures(CorpusSuite):
         scene = effect_scene(entry, program.reflection(), SIZE)
         return vulkan.run(program, scene), vulkan.run(with_glslc(program, entry), scene)
 
-    def draw_opengl_source(self, entry: corpora.Entry, folder: Path) -> tuple[Result, Result]:
+    def draw_opengl_source(self, entry: corpora.Entry, folder: Path,
+                           make_scene: Callable[..., Scene] = effect_scene) -> tuple[Result, Result]:
         target = self.options.target
         program = compiler.link(entry.paths, folder / "ours", "--dialect", "opengl", "--target", target, *self.flags)
-        original = opengl.Program(entry.sources(), es=False)  # Desktop contexts give `mediump` all its bits too.
-        scene = effect_scene(entry, original.reflection(), SIZE)
+        original = reference(entry.sources())
+        scene = make_scene(entry, original.reflection(), SIZE)
         if target.startswith("vulkan"):
             return vulkan.run(program, scene), original.run(scene)
         sources = [(stage, path.read_text()) for stage, path in program.stages.items()]
-        return opengl.Program(sources, es=False).run(scene), original.run(scene)
+        return reference(sources).run(scene), original.run(scene)
 
     def check_entry(self, entry: corpora.Entry, folder: Path) -> None:
         draw = self.draw_vulkan_source if entry.name.startswith("shadertoy-vulkan") else self.draw_opengl_source
