@@ -264,7 +264,7 @@ typedef struct swz_result {
     const char *const *included_files; /* each once, as the include callback named them */
     size_t included_file_count;
     const swz_reflection *reflection;
-    const swz_gx2_shaders *gx2; /* for SWZ_TARGET_GX2 */
+    const swz_gx2_shaders *gx2; /* for the targets R600, R700 and GX2 */
     const swz_unit *unit;       /* from swz_compile_unit() */
 } swz_result;
 
@@ -296,6 +296,12 @@ SWZ_API const swz_result *swz_link(swz_context *context, const swz_source *sourc
 SWZ_API const swz_result *swz_compile_unit(swz_context *context, const swz_source *source, const swz_options *options);
 SWZ_API const swz_result *swz_link_units(swz_context *context, const swz_unit *const *units, size_t count,
                                          const swz_options *options);
+
+/* Reads a .gsh file into the result's `gx2`. A damaged file is a usage error. */
+SWZ_API const swz_result *swz_gx2_load(swz_context *context, const void *file, size_t size);
+
+/* Gives one output: a listing of a .gsh file for SWZ_TARGET_GX2, or of one stage's code for R600 or R700. */
+SWZ_API const swz_result *swz_disassemble(swz_context *context, swz_target target, const void *code, size_t size);
 
 /* Takes NULL too. Any thread may call it, if the allocator allows that. */
 SWZ_API void swz_result_free(const swz_result *result);

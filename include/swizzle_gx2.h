@@ -11,6 +11,9 @@
 enum { SWZ_GX2_UNIFORM_REGISTERS, SWZ_GX2_UNIFORM_BLOCKS }; /* GX2ShaderMode */
 enum { SWZ_GX2_PROGRAM_ALIGNMENT = 256 };
 
+/* In uniform-block mode, loose uniforms and initial values lie in a stage's first block, which has this name. */
+#define SWZ_GX2_DEFAULT_BLOCK "gl_DefaultUniformBlock"
+
 /* GX2UniformBlock */
 typedef struct swz_gx2_block {
     const char *name;

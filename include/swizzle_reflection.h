@@ -156,6 +156,7 @@ typedef struct swz_reflection {
 
     /* What back ends add goes here, with its rows in src/link/json.c. */
     SWZ_LIST(swz_parameter) parameters;
+    const struct swz_gx2_shaders *machine; /* the registers and tables of R600, R700 and GX2 code */
 } swz_reflection;
 
 #endif

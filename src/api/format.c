@@ -1,5 +1,6 @@
 /* Diagnostics and reflection as text. */
 #include "api/call.h"
+#include "back/r600/gsh.h"
 
 enum { WIDEST_EXCERPT = 160, TAB_WIDTH = 4 };
 
@@ -117,8 +118,15 @@ const char *swz_format_diagnostics(swz_context *context, const swz_diagnostic *d
     return run_formatter(context, write_diagnostics, &(Listing){diagnostics, count, style});
 }
 
-static void write_reflection(Text *text, const void *reflection) {
+static void write_reflection(Text *text, const void *subject) {
+    const swz_reflection *reflection = subject;
+    text_char(text, '{');
     print_reflection(text, reflection);
+    if (reflection->machine) {
+        text_string(text, ",\n  \"machine\": ");
+        gsh_describe_as_json(reflection->machine, text);
+    }
+    text_string(text, "\n}\n");
 }
 
 const char *swz_format_reflection(swz_context *context, const swz_reflection *reflection) {

@@ -28,9 +28,9 @@ static const Target targets[] = {
     [SWZ_TARGET_TGSI] = {prepare_for_machine, compile_to_vec4},
     [SWZ_TARGET_ARB] = {prepare_for_machine, compile_to_vec4},
 
-    [SWZ_TARGET_R600] = {prepare_for_machine, NULL},
-    [SWZ_TARGET_R700] = {prepare_for_machine, NULL},
-    [SWZ_TARGET_GX2] = {prepare_for_machine, NULL},
+    [SWZ_TARGET_R600] = {prepare_for_machine, compile_to_r600},
+    [SWZ_TARGET_R700] = {prepare_for_machine, compile_to_r600},
+    [SWZ_TARGET_GX2] = {prepare_for_machine, compile_to_r600},
 };
 
 void run_pipeline(Job *job, Program *program, bool reflect, Outputs *outputs) {

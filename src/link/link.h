@@ -76,6 +76,7 @@ void lower_subroutines(Program *program);
 /* Builds the reflection in the job's results arena, once, and gives it. Back ends may add to it. */
 swz_reflection *reflect_program(Program *program);
 
+/* The members of a JSON object, without its braces. */
 void print_reflection(Text *text, const swz_reflection *reflection);
 
 #define FOR_EACH_STAGE(module, program)                                                                                \

@@ -150,7 +150,7 @@ static bool compute(R600Chip chip, R600AluOp op, const Lanes *restrict in, Lanes
     }
 }
 
-bool alu_is_simulated(R600AluOp op) {
+bool r700_alu_is_simulated(R600AluOp op) {
     Lanes in[3] = {0}, out;
     return compute(R600_CHIP_R700, op, in, &out);
 }
@@ -202,7 +202,7 @@ static Lanes read_relative(const Machine *machine, const R600DecodedAlu *alu, R6
             value.u[lane] = machine->gprs[gpr < 0 ? 0 : gpr][source.channel].u[lane];
         } else {
             uint32_t vector = source.select - R600_SOURCE_CONSTANT_FILE + machine->address[alu->index_mode].u[lane];
-            value.u[lane] = read_buffer_word(&machine->stage->constant_file, 4 * vector + source.channel);
+            value.u[lane] = r700_read_buffer_word(&machine->stage->constant_file, 4 * vector + source.channel);
         }
     }
     return value;
@@ -322,13 +322,13 @@ static bool check_indexed_writes(const Machine *machine, const Group *group, uns
             int gpr =
                 alu->writes && alu->relative && active >> lane & 1 ? indexed_gpr(machine, alu, alu->gpr, lane) : -1;
             if (gpr >= 0 && reads_channel(machine, &group[1].code, gpr, alu->channel, lane))
-                return machine_fail(machine, "R%d is written by index and read in the very next group", gpr);
+                return r700_refuse(machine, "R%d is written by index and read in the very next group", gpr);
         }
     }
     return true;
 }
 
-bool run_alu_clause(Machine *machine, const Step *step, uint8_t *active) {
+bool r700_run_alu_clause(Machine *machine, const Step *step, uint8_t *active) {
     FOR_RANGE (n, step->group_count) {
         machine->clause_position = n;
         if (run_group(machine, &step->groups[n], active) && machine->state->model.slow_relative_writes &&

@@ -5,7 +5,7 @@
 enum { STALE_BITS = 0x5EADBEEF };
 enum { MAX_STEPS = 1 << 22 };
 
-void machine_reset(Machine *machine) {
+void r700_machine_reset(Machine *machine) {
     FOR_RANGE (gpr, machine->gpr_count)
         FOR_RANGE (channel, 4)
             machine->gprs[gpr][channel] = broadcast(STALE_BITS);
@@ -24,7 +24,7 @@ static bool pop(Machine *machine, uint32_t count) {
     while (count--) {
         const Frame *frame = &machine->stack[--machine->depth];
         if (frame->is_loop)
-            return machine_fail(machine, "a branch pops the frame of a loop");
+            return r700_refuse(machine, "a branch pops the frame of a loop");
         machine->masks.active = still_in_pass(machine, frame);
     }
     return true;
@@ -33,7 +33,7 @@ static bool pop(Machine *machine, uint32_t count) {
 static bool take_else(Machine *machine) {
     const Frame *frame = &machine->stack[machine->depth - 1];
     machine->masks.active = still_in_pass(machine, frame) & ~machine->masks.active;
-    return !frame->is_loop || machine_fail(machine, "ELSE finds the frame of a loop");
+    return !frame->is_loop || r700_refuse(machine, "ELSE finds the frame of a loop");
 }
 
 /* In valid-pixel mode, killed pixels count as inactive. */
@@ -63,7 +63,7 @@ static void leave_pass(Machine *machine, const R600DecodedCf *cf, uint32_t *next
 
 static bool end_pass(Machine *machine, const R600DecodedCf *cf, uint32_t *next) {
     if (!machine->stack[machine->depth - 1].is_loop)
-        return machine_fail(machine, "LOOP_END finds the frame of a branch");
+        return r700_refuse(machine, "LOOP_END finds the frame of a branch");
     machine->masks.active |= machine->masks.continued;
     machine->masks.continued = 0;
     if (active_lanes(machine, cf))
@@ -94,7 +94,7 @@ static bool run_alu_step(Machine *machine, const Step *step) {
     uint8_t before = masks->active;
     if (step->cf.op == R600_CF_ALU_PUSH_BEFORE)
         push(machine, false);
-    if (before && !run_alu_clause(machine, step, &masks->active))
+    if (before && !r700_run_alu_clause(machine, step, &masks->active))
         return false;
     switch (step->cf.op) {
     case R600_CF_ALU_POP_AFTER: return pop(machine, 1);
@@ -113,7 +113,7 @@ static bool run_step(Machine *machine, const Step *step, uint32_t *next) {
     if (cf->form == R600_FORM_ALU)
         return run_alu_step(machine, step);
     if (cf->form == R600_FORM_FETCH)
-        return run_fetch_clause(machine, step, active_lanes(machine, cf));
+        return r700_run_fetch_clause(machine, step, active_lanes(machine, cf));
     switch (cf->op) {
     case R600_CF_EXP:
     case R600_CF_EXP_DONE: export(machine, cf); return true;
@@ -143,14 +143,14 @@ static bool run_program(Machine *machine, const Program *program) {
         machine->step = next++;
         machine->clause_position = 0;
         if (steps == MAX_STEPS)
-            return machine_fail(machine, "no end after the limit of %d control-flow instructions", MAX_STEPS);
+            return r700_refuse(machine, "no end after the limit of %d control-flow instructions", MAX_STEPS);
         if (!run_step(machine, &program->steps[machine->step], &next))
             return false;
     }
     return true;
 }
 
-bool machine_run(Machine *machine) {
+bool r700_machine_run(Machine *machine) {
     machine->masks = (Masks){.active = ALL_LANES};
     machine->valid = ALL_LANES;
     machine->depth = 0;

@@ -28,11 +28,11 @@ static void collect_vertex(const Machine *machine, unsigned lane, Vertex *vertex
 static bool shade_vertices(Machine *machine, const R700Draw *draw, uint32_t instance, Vertex *vertices) {
     for (uint32_t first = 0; first < draw->vertex_count; first += LANE_COUNT) {
         uint32_t last_lane = draw->vertex_count - first - 1;
-        machine_reset(machine);
+        r700_machine_reset(machine);
         FOR_RANGE (lane, LANE_COUNT)
             machine->gprs[0][0].u[lane] = draw->first_vertex + first + (lane < last_lane ? lane : last_lane);
         machine->gprs[0][3] = broadcast(instance);
-        if (!machine_run(machine))
+        if (!r700_machine_run(machine))
             return false;
         for (unsigned lane = 0; lane < LANE_COUNT && lane <= last_lane; lane++)
             collect_vertex(machine, lane, &vertices[first + lane]);
@@ -45,20 +45,22 @@ static bool assemble(Machine *pixel, R700Primitive primitive, const Vertex *vert
     const Vertex *v = &vertices[i];
     bool last = pixel->state->raster.last_vertex_provokes;
     switch (primitive) {
-    case R700_POINTS: return draw_point(pixel, v);
-    case R700_RECTANGLES: return i % 3 != 2 || draw_rectangle(pixel, v - 2);
-    case R700_TRIANGLES: return i % 3 != 2 || draw_triangle(pixel, v - 2, v - 1, v, last ? v : v - 2);
-    case R700_TRIANGLE_FAN: return i < 2 || draw_triangle(pixel, vertices, v - 1, v, last ? v : v - 1);
-    case R700_TRIANGLE_STRIP: return i < 2 || draw_triangle(pixel, v - 2 + i % 2, v - 1 - i % 2, v, last ? v : v - 2);
+    case R700_POINTS: return r700_draw_point(pixel, v);
+    case R700_RECTANGLES: return i % 3 != 2 || r700_draw_rectangle(pixel, v - 2);
+    case R700_TRIANGLES: return i % 3 != 2 || r700_draw_triangle(pixel, v - 2, v - 1, v, last ? v : v - 2);
+    case R700_TRIANGLE_FAN: return i < 2 || r700_draw_triangle(pixel, vertices, v - 1, v, last ? v : v - 1);
+    case R700_TRIANGLE_STRIP:
+        return i < 2 || r700_draw_triangle(pixel, v - 2 + i % 2, v - 1 - i % 2, v, last ? v : v - 2);
     case R700_QUADS:
-        return i % 4 != 3 || (draw_triangle(pixel, v - 3, v - 2, v, v) && draw_triangle(pixel, v - 2, v - 1, v, v));
+        return i % 4 != 3 ||
+               (r700_draw_triangle(pixel, v - 3, v - 2, v, v) && r700_draw_triangle(pixel, v - 2, v - 1, v, v));
     }
     return r700_fail(pixel->error, "primitive type %d is not simulated", (int)primitive);
 }
 
 bool r700_draw(const R700State *state, const R700Draw *draw, R700Error *error) {
-    Machine *vertex = machine_create(state, VERTEX_SHADER, error);
-    Machine *pixel = vertex ? machine_create(state, PIXEL_SHADER, error) : NULL;
+    Machine *vertex = r700_machine_create(state, VERTEX_SHADER, error);
+    Machine *pixel = vertex ? r700_machine_create(state, PIXEL_SHADER, error) : NULL;
     Vertex *vertices = calloc((size_t)draw->vertex_count + 1, sizeof *vertices);
     bool drawn = pixel && (vertices || r700_fail(error, "out of memory"));
     for (uint32_t instance = 0; drawn && instance < draw->instance_count; instance++) {
@@ -67,7 +69,7 @@ bool r700_draw(const R700State *state, const R700Draw *draw, R700Error *error) {
             drawn = assemble(pixel, draw->primitive, vertices, i);
     }
     free(vertices);
-    machine_destroy(pixel);
-    machine_destroy(vertex);
+    r700_machine_destroy(pixel);
+    r700_machine_destroy(vertex);
     return drawn;
 }

@@ -17,7 +17,7 @@ static float quad_gradient(const Lanes *value, unsigned direction) {
 
 static float texel_scale(const R700Texture *texture, const uint32_t *words, unsigned axis) {
     bool is_normalized = r600_get(words, R600_TEX_FIELD_NORMALIZED) >> axis & 1;
-    return is_normalized && axis < texture_axes(texture) ? (float)texture->size[axis] : 1;
+    return is_normalized && axis < r700_texture_axes(texture) ? (float)texture->size[axis] : 1;
 }
 
 static float lod_from_gradients(const Machine *machine, const R700Texture *texture, const uint32_t *words,
@@ -25,7 +25,7 @@ static float lod_from_gradients(const Machine *machine, const R700Texture *textu
     bool is_explicit = r600_get(words, R600_FETCH_FIELD_INST) & R600_SAMPLE_GRADIENTS;
     float squares[2] = {0};
     FOR_RANGE (direction, 2) {
-        FOR_RANGE (axis, texture_axes(texture)) {
+        FOR_RANGE (axis, r700_texture_axes(texture)) {
             float gradient =
                 is_explicit ? machine->gradients[direction][axis].f[lane] : quad_gradient(&source[axis], direction);
             gradient *= texel_scale(texture, words, axis);
@@ -65,17 +65,17 @@ static SampleRequest make_request(const Machine *machine, const R700Texture *tex
 
 static R700Vector load_texel(const R700Texture *texture, const uint32_t *words, const Lanes source[4], unsigned lane) {
     int32_t position[3] = {0};
-    FOR_RANGE (axis, texture_axes(texture))
+    FOR_RANGE (axis, r700_texture_axes(texture))
         position[axis] = (int32_t)(source[axis].u[lane] + (uint32_t)(int32_t)texel_offset(words, axis));
     if (texture->shape >= R700_CUBE)
         position[2] = source[texture->shape == R700_1D_ARRAY ? 1 : 2].i[lane];
-    return texture_load(texture, position, source[3].u[lane]);
+    return r700_texture_load(texture, position, source[3].u[lane]);
 }
 
 static R700Vector describe_level(const R700Texture *texture, uint32_t level) {
     R700Vector sizes = {.u = {0, 0, 0, texture->level_count}};
     for (unsigned axis = 0; axis < 3 && level < texture->level_count; axis++)
-        sizes.u[axis] = texture_level_size(texture, axis, level);
+        sizes.u[axis] = r700_texture_level_size(texture, axis, level);
     if (texture->shape == R700_1D_ARRAY)
         sizes.u[1] = sizes.u[2];
     return sizes;
@@ -92,13 +92,13 @@ static bool access_texture(const Machine *machine, const uint32_t *words, const 
     uint32_t resource = r600_get(words, R600_FETCH_FIELD_RESOURCE), sampler = r600_get(words, R600_TEX_FIELD_SAMPLER);
     const R700Texture *texture = machine->stage->textures[resource];
     if (op < R600_FETCH_SAMPLE && op != R600_FETCH_LD && op != R600_FETCH_GET_TEXTURE_INFO)
-        return machine_fail(machine, "%s is not simulated", r600_fetch_info[op].name);
+        return r700_refuse(machine, "%s is not simulated", r600_fetch_info[op].name);
     if (r600_get(words, R600_TEX_FIELD_LOD_BIAS))
-        return machine_fail(machine, "LOD_BIAS is not simulated");
+        return r700_refuse(machine, "LOD_BIAS is not simulated");
     if (!texture || !r700_format_size(texture->format))
-        return machine_fail(machine, "resource %u is not a texture in a simulated format", (unsigned)resource);
+        return r700_refuse(machine, "resource %u is not a texture in a simulated format", (unsigned)resource);
     if (op >= R600_FETCH_SAMPLE && sampler >= R700_SAMPLER_COUNT)
-        return machine_fail(machine, "there is no sampler %u", (unsigned)sampler);
+        return r700_refuse(machine, "there is no sampler %u", (unsigned)sampler);
     FOR_RANGE (lane, LANE_COUNT) {
         if (op == R600_FETCH_LD) {
             set_lane(result, lane, load_texel(texture, words, source, lane));
@@ -106,7 +106,7 @@ static bool access_texture(const Machine *machine, const uint32_t *words, const 
             set_lane(result, lane, describe_level(texture, source[0].u[lane]));
         } else {
             SampleRequest request = make_request(machine, texture, words, source, lane);
-            set_lane(result, lane, texture_sample(texture, &machine->stage->samplers[sampler], &request));
+            set_lane(result, lane, r700_texture_sample(texture, &machine->stage->samplers[sampler], &request));
         }
     }
     return true;
@@ -129,7 +129,7 @@ static bool run_texture_fetch(Machine *machine, const uint32_t *words, unsigned 
         source[channel] = select_lanes(machine->gprs[r600_get(words, R600_FETCH_FIELD_SRC_GPR)],
                                        r600_select(r600_get(words, R600_TEX_FIELD_SRC_SEL), channel));
     if (needs_quad(op) && machine->program->kind != PIXEL_SHADER)
-        return machine_fail(machine, "%s needs the gradients of a quad of pixels", r600_fetch_info[op].name);
+        return r700_refuse(machine, "%s needs the gradients of a quad of pixels", r600_fetch_info[op].name);
     if (op == R600_FETCH_SET_GRADIENTS_H || op == R600_FETCH_SET_GRADIENTS_V) {
         memcpy(machine->gradients[op == R600_FETCH_SET_GRADIENTS_V], source, sizeof source);
         return true;
@@ -159,14 +159,14 @@ static bool run_vertex_fetch(Machine *machine, const uint32_t *words, unsigned a
         gpr = semantic_register(&machine->state->vertex_registers, r600_get(words, R600_VTX_FIELD_SEMANTIC));
         if (gpr == NO_REGISTER)
             return true;
-        if (!check_register(machine, gpr))
+        if (!r700_check_register(machine, gpr))
             return false;
     }
     R700Format format = {r600_get(words, R600_VTX_FIELD_DATA_FORMAT), r600_get(words, R600_VTX_FIELD_NUM_FORMAT),
                          r600_get(words, R600_VTX_FIELD_SIGNED)};
     if (!r700_format_size(format) || r600_get(words, R600_VTX_FIELD_USE_CONST_FIELDS) ||
         r600_get(words, R600_VTX_FIELD_ENDIAN_SWAP))
-        return machine_fail(machine, "this format of vertex fetch is not simulated");
+        return r700_refuse(machine, "this format of vertex fetch is not simulated");
     const R700Buffer *buffer = &machine->stage->buffers[r600_get(words, R600_FETCH_FIELD_RESOURCE)];
     const Lanes *index =
         &machine->gprs[r600_get(words, R600_FETCH_FIELD_SRC_GPR)][r600_get(words, R600_VTX_FIELD_SRC_SEL)];
@@ -180,7 +180,7 @@ static bool run_vertex_fetch(Machine *machine, const uint32_t *words, unsigned a
     return true;
 }
 
-bool run_fetch_clause(Machine *machine, const Step *step, unsigned active) {
+bool r700_run_fetch_clause(Machine *machine, const Step *step, unsigned active) {
     for (uint32_t i = 0; i < step->cf.count && active; i++) {
         const uint32_t *words = step->fetches[i].words;
         bool is_vertex_fetch = r600_get(words, R600_FETCH_FIELD_INST) <= R600_FETCH_VTX_SEMANTIC;

@@ -55,7 +55,7 @@ static bool claim_constant_port(const Machine *machine, Ports *ports, R600Decode
             return true;
         }
     }
-    return machine_fail(machine, "the group needs more constant read ports than there are");
+    return r700_refuse(machine, "the group needs more constant read ports than there are");
 }
 
 static bool claim_ports(const Machine *machine, Ports *ports, const R600DecodedAlu *alu) {
@@ -68,20 +68,20 @@ static bool claim_ports(const Machine *machine, Ports *ports, const R600DecodedA
     }
     bool is_trans = alu->slot == R600_SLOT_T;
     if (is_trans && constants > MAX_TRANS_CONSTANTS)
-        return machine_fail(machine, "slot t reads more than two constants");
+        return r700_refuse(machine, "slot t reads more than two constants");
 
     FOR_RANGE (i, count) {
         unsigned cycle = (is_trans ? r600_trans_read_cycles : r600_vector_read_cycles)[alu->bank_swizzle][i];
         if (is_trans && (is_gpr(sources[i]) || is_forwarded(sources[i])) && cycle < constants)
-            return machine_fail(machine, "slot t reads a register in a cycle that a constant takes");
+            return r700_refuse(machine, "slot t reads a register in a cycle that a constant takes");
         unsigned claim = port_claim(sources[i]);
         bool repeats_first = i == 1 && claim == port_claim(sources[0]) && sources[1].channel == sources[0].channel;
         if (!is_gpr(sources[i]) || (repeats_first && !is_trans))
             continue;
         unsigned *port = &ports->gpr[cycle][sources[i].channel];
         if (*port && *port != claim)
-            return machine_fail(machine, "two registers need the read port of channel %c in cycle %u",
-                                "xyzw"[sources[i].channel], cycle);
+            return r700_refuse(machine, "two registers need the read port of channel %c in cycle %u",
+                               "xyzw"[sources[i].channel], cycle);
         *port = claim;
     }
     return true;
@@ -89,68 +89,68 @@ static bool claim_ports(const Machine *machine, Ports *ports, const R600DecodedA
 
 static bool check_index(const Clause *clause, const R600DecodedAlu *alu) {
     if (alu->index_mode > R600_INDEX_AR_W)
-        return machine_fail(clause->machine, "indexing by the loop counter is not simulated");
+        return r700_refuse(clause->machine, "indexing by the loop counter is not simulated");
     return clause->address_channels >> alu->index_mode & 1 ||
-           machine_fail(clause->machine, "AR is used, but no earlier group of the clause loads it");
+           r700_refuse(clause->machine, "AR is used, but no earlier group of the clause loads it");
 }
 
 static bool check_kcache(const Clause *clause, R600DecodedSource source) {
     unsigned mode = clause->step->cf.kcache[source.select >= R600_SOURCE_KCACHE1].mode;
     if (clause->machine->state->uses_constant_file)
-        return machine_fail(clause->machine, "the constant cache is read in uniform-register mode");
+        return r700_refuse(clause->machine, "the constant cache is read in uniform-register mode");
     if (mode == R600_KCACHE_LOOP_INDEX)
-        return machine_fail(clause->machine, "indexing by the loop counter is not simulated");
+        return r700_refuse(clause->machine, "indexing by the loop counter is not simulated");
     return source.select % (2u * R600_KCACHE_LINE_SIZE) < mode * R600_KCACHE_LINE_SIZE ||
-           machine_fail(clause->machine, "a constant is read from a cache line that the clause does not lock");
+           r700_refuse(clause->machine, "a constant is read from a cache line that the clause does not lock");
 }
 
 static bool check_source(const Clause *clause, const R600DecodedAlu *alu, R600DecodedSource source) {
     const Machine *machine = clause->machine;
     if (source.relative && !is_gpr(source) && !is_constant_file(source))
-        return machine_fail(machine, "only a GPR or the constant file can be indexed");
+        return r700_refuse(machine, "only a GPR or the constant file can be indexed");
     if (source.relative && !check_index(clause, alu))
         return false;
     if (source.select < R600_FIRST_CLAUSE_TEMPORARY)
-        return check_register(machine, source.select);
+        return r700_check_register(machine, source.select);
     if (is_gpr(source))
         return clause->temporary_channels & temporary_bit(source.select, source.channel) ||
-               machine_fail(machine, "clause temporary R%u is read before the clause writes it", source.select);
+               r700_refuse(machine, "clause temporary R%u is read before the clause writes it", source.select);
     if (is_kcache(source))
         return check_kcache(clause, source);
     if (is_constant_file(source))
         return machine->state->uses_constant_file ||
-               machine_fail(machine, "the constant file is read in uniform-block mode");
+               r700_refuse(machine, "the constant file is read in uniform-block mode");
     if (is_forwarded(source))
         return clause->previous_slots >> (source.select == R600_SOURCE_PS ? R600_SLOT_T : source.channel) & 1 ||
-               machine_fail(machine, "PV or PS names a slot that the previous group of the clause did not use");
-    return source.select >= R600_SOURCE_ZERO || machine_fail(machine, "source %u is reserved", source.select);
+               r700_refuse(machine, "PV or PS names a slot that the previous group of the clause did not use");
+    return source.select >= R600_SOURCE_ZERO || r700_refuse(machine, "source %u is reserved", source.select);
 }
 
 static bool check_instruction(const Clause *clause, const R600DecodedAlu *alu) {
     const Machine *machine = clause->machine;
     const R600AluInfo *info = &r600_alu_info[alu->op];
-    if (!alu_is_simulated(alu->op))
-        return machine_fail(machine, "%s is not simulated", info->name);
+    if (!r700_alu_is_simulated(alu->op))
+        return r700_refuse(machine, "%s is not simulated", info->name);
     FOR_RANGE (i, info->source_count) {
         if (!check_source(clause, alu, alu->sources[i]))
             return false;
         if (info->flags & R600_INTEGER_SOURCES && (alu->sources[i].negate || alu->sources[i].absolute))
-            return machine_fail(machine, "%s has a float modifier on an integer", info->name);
+            return r700_refuse(machine, "%s has a float modifier on an integer", info->name);
     }
     if (info->flags & R600_INTEGER_RESULT && (alu->clamp || alu->omod))
-        return machine_fail(machine, "%s has a float modifier on an integer", info->name);
+        return r700_refuse(machine, "%s has a float modifier on an integer", info->name);
     if ((alu->updates_mask || alu->updates_predicate) && !(info->flags & (R600_SETS_PREDICATE | R600_KILLS)))
-        return machine_fail(machine, "%s cannot update the predicate or the execution mask", info->name);
+        return r700_refuse(machine, "%s cannot update the predicate or the execution mask", info->name);
     if (alu->predicate != R600_PRED_ALWAYS && !clause->has_predicate)
-        return machine_fail(machine, "the predicate is used, but no earlier group of the clause sets it");
+        return r700_refuse(machine, "the predicate is used, but no earlier group of the clause sets it");
     if (info->flags & R600_KILLS && machine->program->kind != PIXEL_SHADER)
-        return machine_fail(machine, "only a pixel shader can kill");
+        return r700_refuse(machine, "only a pixel shader can kill");
     if (info->flags & R600_KILLS && !r600_get(&machine->state->pixel_registers.db_shader_control, R600_DB_FIELD_KILL))
-        return machine_fail(machine, "the shader kills, but KILL_ENABLE is not set");
+        return r700_refuse(machine, "the shader kills, but KILL_ENABLE is not set");
     if (!alu->writes)
         return true;
     return (!alu->relative || check_index(clause, alu)) &&
-           (alu->gpr >= R600_FIRST_CLAUSE_TEMPORARY || check_register(machine, alu->gpr));
+           (alu->gpr >= R600_FIRST_CLAUSE_TEMPORARY || r700_check_register(machine, alu->gpr));
 }
 
 static bool uses_address(const R600DecodedAlu *alu) {
@@ -178,16 +178,16 @@ static bool check_company(const Machine *machine, const R600DecodedGroup *group,
         if (info->slots[machine->state->model.chip] == R600_SLOTS_REDUCTION)
             reduction_slots += alu->op == first->op && alu->slot == alu - first ? 1 : R600_SLOT_COUNT;
         if (alu != last && write_same_channel(alu, last))
-            return machine_fail(machine, "two slots write R%u.%c", alu->gpr, "xyzw"[alu->channel]);
+            return r700_refuse(machine, "two slots write R%u.%c", alu->gpr, "xyzw"[alu->channel]);
         if (alu->updates_mask && info->flags & R600_SETS_PREDICATE && !ends_clause)
-            return machine_fail(machine, "the execution mask is updated before the clause's last group");
+            return r700_refuse(machine, "the execution mask is updated before the clause's last group");
     }
     if (reduction_slots != 0 && reduction_slots != 4)
-        return machine_fail(machine, "a reduction must fill slots x, y, z and w");
+        return r700_refuse(machine, "a reduction must fill slots x, y, z and w");
     if (predicate_setters > 1 || (predicate_setters && flags & R600_KILLS))
-        return machine_fail(machine, "a PRED_SET shares its group with another, or with a KILL");
+        return r700_refuse(machine, "a PRED_SET shares its group with another, or with a KILL");
     if (indexes && flags & R600_LOADS_ADDRESS)
-        return machine_fail(machine, "a group both loads and uses AR");
+        return r700_refuse(machine, "a group both loads and uses AR");
     return true;
 }
 
@@ -203,7 +203,7 @@ static void record_effects(Clause *clause, const R600DecodedGroup *group) {
     }
 }
 
-bool check_alu_clause(Machine *machine, const Step *step) {
+bool r700_check_alu_clause(Machine *machine, const Step *step) {
     Clause clause = {.machine = machine, .step = step};
     FOR_RANGE (n, step->group_count) {
         const R600DecodedGroup *group = &step->groups[n].code;

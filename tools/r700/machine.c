@@ -13,7 +13,7 @@ bool r700_fail(R700Error *error, const char *format, ...) {
     return false;
 }
 
-bool machine_fail(const Machine *machine, const char *format, ...) {
+bool r700_refuse(const Machine *machine, const char *format, ...) {
     static const char *const kinds[] = {"vertex", "pixel", "fetch"};
     R700Error reason;
     va_list arguments;
@@ -24,7 +24,7 @@ bool machine_fail(const Machine *machine, const char *format, ...) {
                      (unsigned)machine->step, (unsigned)machine->clause_position, reason.text);
 }
 
-uint32_t read_buffer_word(const R700Buffer *buffer, uint32_t index) {
+uint32_t r700_read_buffer_word(const R700Buffer *buffer, uint32_t index) {
     static const R700Format word = {.layout = R700_FORMAT_32_FLOAT};
     return index < buffer->size / 4 ? r700_read_element(word, buffer->bytes + 4 * index).u[0] : 0;
 }
@@ -32,12 +32,12 @@ uint32_t read_buffer_word(const R700Buffer *buffer, uint32_t index) {
 static uint32_t constant_value(const R700Stage *stage, const R600DecodedCf *cf, const R600DecodedGroup *group,
                                R600DecodedSource source) {
     if (source.select >= R600_SOURCE_CONSTANT_FILE)
-        return read_buffer_word(&stage->constant_file,
-                                4 * (source.select - R600_SOURCE_CONSTANT_FILE) + source.channel);
+        return r700_read_buffer_word(&stage->constant_file,
+                                     4 * (source.select - R600_SOURCE_CONSTANT_FILE) + source.channel);
     if (source.select < R600_SOURCE_KCACHE_END) {
         R600KcacheWindow window = cf->kcache[source.select >= R600_SOURCE_KCACHE1];
         uint32_t vector = R600_KCACHE_LINE_SIZE * window.line + source.select % (2 * R600_KCACHE_LINE_SIZE);
-        return read_buffer_word(&stage->constant_buffers[window.bank], 4 * vector + source.channel);
+        return r700_read_buffer_word(&stage->constant_buffers[window.bank], 4 * vector + source.channel);
     }
     switch (source.select) {
     case R600_SOURCE_ONE: return FLOAT_ONE_BITS;
@@ -100,20 +100,20 @@ static bool load_program(Machine *machine, Program *program, ProgramKind kind, c
     do {
         const char *error = r600_decode_cf(&code, machine->step = count++, &cf);
         if (error)
-            return machine_fail(machine, "%s", error);
+            return r700_refuse(machine, "%s", error);
     } while (kind == FETCH_SHADER ? cf.op != R600_CF_RETURN : !cf.ends_program);
 
     if (!(program->steps = calloc(count, sizeof(Step))))
-        return machine_fail(machine, "out of memory");
+        return r700_refuse(machine, "out of memory");
     program->step_count = count;
     for (machine->step = 0; machine->step < count; machine->step++) {
         Step *step = &program->steps[machine->step];
         r600_decode_cf(&code, machine->step, &step->cf);
         const char *error = load_clause(machine, &code, step);
         if (error)
-            return machine_fail(machine, "%s", error);
+            return r700_refuse(machine, "%s", error);
     }
-    return check_program(machine, program);
+    return r700_check_program(machine, program);
 }
 
 static void free_program(Program *program) {
@@ -124,7 +124,7 @@ static void free_program(Program *program) {
     free(program->steps);
 }
 
-void machine_destroy(Machine *machine) {
+void r700_machine_destroy(Machine *machine) {
     if (!machine)
         return;
     free_program(&machine->main);
@@ -132,7 +132,7 @@ void machine_destroy(Machine *machine) {
     free(machine);
 }
 
-Machine *machine_create(const R700State *state, ProgramKind kind, R700Error *error) {
+Machine *r700_machine_create(const R700State *state, ProgramKind kind, R700Error *error) {
     Machine *machine = calloc(1, sizeof *machine);
     if (!machine) {
         r700_fail(error, "out of memory");
@@ -151,6 +151,6 @@ Machine *machine_create(const R700State *state, ProgramKind kind, R700Error *err
         (!is_vertex ||
          load_program(machine, &machine->fetch_shader, FETCH_SHADER, state->fetch_code, state->fetch_code_size)))
         return machine;
-    machine_destroy(machine);
+    r700_machine_destroy(machine);
     return NULL;
 }

@@ -103,28 +103,28 @@ static inline bool passes_comparison(uint32_t comparison, float a, float b) {
 }
 
 /* machine.c */
-Machine *machine_create(const R700State *state, ProgramKind kind, R700Error *error);
-void machine_destroy(Machine *machine);
+Machine *r700_machine_create(const R700State *state, ProgramKind kind, R700Error *error);
+void r700_machine_destroy(Machine *machine);
 /* Both record the error and return false. The second says which instruction is at fault. */
 bool r700_fail(R700Error *error, const char *format, ...) PRINTF_LIKE(2);
-bool machine_fail(const Machine *machine, const char *format, ...) PRINTF_LIKE(2);
-uint32_t read_buffer_word(const R700Buffer *buffer, uint32_t index);
+bool r700_refuse(const Machine *machine, const char *format, ...) PRINTF_LIKE(2);
+uint32_t r700_read_buffer_word(const R700Buffer *buffer, uint32_t index);
 
 /* rules.c and group_rules.c: what can be seen without running */
-bool check_program(Machine *machine, const Program *program);
-bool check_alu_clause(Machine *machine, const Step *step);
-bool check_register(const Machine *machine, uint32_t gpr);
+bool r700_check_program(Machine *machine, const Program *program);
+bool r700_check_alu_clause(Machine *machine, const Step *step);
+bool r700_check_register(const Machine *machine, uint32_t gpr);
 
 /* control.c */
-void machine_reset(Machine *machine);
-bool machine_run(Machine *machine);
+void r700_machine_reset(Machine *machine);
+bool r700_machine_run(Machine *machine);
 
 /* alu.c; lanes that the clause deactivates leave `active` */
-bool alu_is_simulated(R600AluOp op);
-bool run_alu_clause(Machine *machine, const Step *step, uint8_t *active);
+bool r700_alu_is_simulated(R600AluOp op);
+bool r700_run_alu_clause(Machine *machine, const Step *step, uint8_t *active);
 
 /* fetch.c */
-bool run_fetch_clause(Machine *machine, const Step *step, unsigned active);
+bool r700_run_fetch_clause(Machine *machine, const Step *step, unsigned active);
 
 /* texture.c */
 typedef struct SampleRequest {
@@ -135,10 +135,10 @@ typedef struct SampleRequest {
     float reference;
 } SampleRequest;
 
-unsigned texture_axes(const R700Texture *texture);
-uint32_t texture_level_size(const R700Texture *texture, unsigned axis, uint32_t level);
-R700Vector texture_load(const R700Texture *texture, const int32_t position[3], uint32_t level);
-R700Vector texture_sample(const R700Texture *texture, const R700Sampler *sampler, const SampleRequest *request);
+unsigned r700_texture_axes(const R700Texture *texture);
+uint32_t r700_texture_level_size(const R700Texture *texture, unsigned axis, uint32_t level);
+R700Vector r700_texture_load(const R700Texture *texture, const int32_t position[3], uint32_t level);
+R700Vector r700_texture_sample(const R700Texture *texture, const R700Sampler *sampler, const SampleRequest *request);
 
 /* raster.c */
 typedef struct Vertex {
@@ -148,8 +148,8 @@ typedef struct Vertex {
     R700Vector parameters[R600_MAX_PARAMETERS];
 } Vertex;
 
-bool draw_point(Machine *pixel, const Vertex *vertex);
-bool draw_rectangle(Machine *pixel, const Vertex *corners);
-bool draw_triangle(Machine *pixel, const Vertex *a, const Vertex *b, const Vertex *c, const Vertex *provoking);
+bool r700_draw_point(Machine *pixel, const Vertex *vertex);
+bool r700_draw_rectangle(Machine *pixel, const Vertex *corners);
+bool r700_draw_triangle(Machine *pixel, const Vertex *a, const Vertex *b, const Vertex *c, const Vertex *provoking);
 
 #endif

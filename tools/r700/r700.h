@@ -126,6 +126,18 @@ typedef struct R700State {
     R700Raster raster;
 } R700State;
 
+typedef struct R700Attribute {
+    uint32_t location;
+    R700Format format;
+    R700Buffer buffer;
+} R700Attribute;
+
+enum { R700_FETCH_SHADER_SIZE = 560 };
+
+/* Binds up to 32 attributes, and makes in `code` the fetch shader that reads them. */
+void r700_set_attributes(R700State *state, const R700Attribute *attributes, uint32_t count,
+                         uint8_t code[R700_FETCH_SHADER_SIZE]);
+
 /* The hardware's numbers. A rectangle is given by three corners, in window coordinates. */
 typedef enum R700Primitive {
     R700_POINTS = 1,

@@ -193,7 +193,7 @@ static bool shade_quad(Primitive *primitive, const Quad *quad) {
     if (primitive->has_shaded && !primitive->inputs_vary)
         return true;
     primitive->has_shaded = true;
-    machine_reset(machine);
+    r700_machine_reset(machine);
     FOR_RANGE (lane, LANE_COUNT)
         load_interpolants(primitive, quad, lane);
     const uint32_t *control = &machine->state->pixel_registers.spi_ps_in_control_1;
@@ -206,7 +206,7 @@ static bool shade_quad(Primitive *primitive, const Quad *quad) {
             FOR_RANGE (lane, LANE_COUNT)
                 face->f[lane] = primitive->is_front ? 1 : -1;
     }
-    return machine_run(machine);
+    return r700_machine_run(machine);
 }
 
 static uint8_t *pixel_address(const R700Target *target, int32_t x, int32_t y) {
@@ -287,17 +287,17 @@ static bool draw_corners(Primitive *primitive) {
     return rasterise(primitive);
 }
 
-bool draw_triangle(Machine *pixel, const Vertex *a, const Vertex *b, const Vertex *c, const Vertex *provoking) {
+bool r700_draw_triangle(Machine *pixel, const Vertex *a, const Vertex *b, const Vertex *c, const Vertex *provoking) {
     return draw_corners(
         &(Primitive){.machine = pixel, .corners = {a, b, c}, .provoking = provoking, .is_triangle = true});
 }
 
-bool draw_rectangle(Machine *pixel, const Vertex *corners) {
+bool r700_draw_rectangle(Machine *pixel, const Vertex *corners) {
     return draw_corners(
         &(Primitive){.machine = pixel, .corners = {corners, corners + 1, corners + 2}, .provoking = corners});
 }
 
-bool draw_point(Machine *pixel, const Vertex *vertex) {
+bool r700_draw_point(Machine *pixel, const Vertex *vertex) {
     Primitive primitive = {
         .machine = pixel, .corners = {vertex, vertex, vertex}, .provoking = vertex, .is_point = true};
     Homogeneous centre = to_window(&pixel->state->raster, vertex->position);

@@ -11,18 +11,18 @@ typedef struct Nesting {
     int branches, loops;
 } Nesting;
 
-bool check_register(const Machine *machine, uint32_t gpr) {
+bool r700_check_register(const Machine *machine, uint32_t gpr) {
     return (gpr < machine->gpr_count && gpr < R600_FIRST_CLAUSE_TEMPORARY) ||
-           machine_fail(machine, "R%u is not among the %u registers that the shader declares", (unsigned)gpr,
-                        (unsigned)machine->gpr_count);
+           r700_refuse(machine, "R%u is not among the %u registers that the shader declares", (unsigned)gpr,
+                       (unsigned)machine->gpr_count);
 }
 
 static bool check_stack_size(const Machine *machine, Nesting nesting) {
     unsigned elements = nesting.loops * machine->state->model.loop_stack_elements +
                         (nesting.branches ? nesting.branches + BRANCH_RESERVE_ELEMENTS : 0);
     return elements <= machine->stack_size * STACK_ENTRY_ELEMENTS ||
-           machine_fail(machine, "%u stack elements are needed, but STACK_SIZE is %u", elements,
-                        (unsigned)machine->stack_size);
+           r700_refuse(machine, "%u stack elements are needed, but STACK_SIZE is %u", elements,
+                       (unsigned)machine->stack_size);
 }
 
 /* Follows the stack through one instruction that does not jump. */
@@ -36,18 +36,18 @@ static bool follow_stack(const Machine *machine, const R600DecodedCf *cf, Nestin
     case R600_CF_LOOP_START_DX10: nesting->loops++; break;
     case R600_CF_LOOP_END: nesting->loops--; break;
     case R600_CF_ELSE:
-    case R600_CF_ALU_ELSE_AFTER: return nesting->branches || machine_fail(machine, "ELSE is outside any branch");
+    case R600_CF_ALU_ELSE_AFTER: return nesting->branches || r700_refuse(machine, "ELSE is outside any branch");
     case R600_CF_LOOP_BREAK:
     case R600_CF_LOOP_CONTINUE:
     case R600_CF_ALU_BREAK:
     case R600_CF_ALU_CONTINUE:
-        return nesting->loops || machine_fail(machine, "%s is outside any loop", r600_cf_info[cf->op].name);
+        return nesting->loops || r700_refuse(machine, "%s is outside any loop", r600_cf_info[cf->op].name);
     case R600_CF_CALL_FS:
         if (machine->program->kind != VERTEX_SHADER)
-            return machine_fail(machine, "only a vertex shader can call the fetch shader");
-        return machine->stack_size || machine_fail(machine, "CALL_FS needs a STACK_SIZE of at least 1");
+            return r700_refuse(machine, "only a vertex shader can call the fetch shader");
+        return machine->stack_size || r700_refuse(machine, "CALL_FS needs a STACK_SIZE of at least 1");
     case R600_CF_RETURN:
-        return machine->program->kind == FETCH_SHADER || machine_fail(machine, "RETURN is outside any subroutine");
+        return machine->program->kind == FETCH_SHADER || r700_refuse(machine, "RETURN is outside any subroutine");
     case R600_CF_NOP:
     case R600_CF_TEX:
     case R600_CF_VTX:
@@ -56,10 +56,10 @@ static bool follow_stack(const Machine *machine, const R600DecodedCf *cf, Nestin
     case R600_CF_ALU:
     case R600_CF_EXP:
     case R600_CF_EXP_DONE: return true;
-    default: return machine_fail(machine, "%s is not simulated", r600_cf_info[cf->op].name);
+    default: return r700_refuse(machine, "%s is not simulated", r600_cf_info[cf->op].name);
     }
     if (nesting->branches < 0 || nesting->loops < 0)
-        return machine_fail(machine, "more is popped than was pushed");
+        return r700_refuse(machine, "more is popped than was pushed");
     return check_stack_size(machine, *nesting);
 }
 
@@ -68,7 +68,7 @@ static bool check_target(const Machine *machine, const Nesting *nestings) {
     const Step *steps = machine->program->steps;
     const R600DecodedCf *cf = &steps[machine->step].cf;
     if (cf->address >= machine->program->step_count)
-        return machine_fail(machine, "the target lies past the end of the program");
+        return r700_refuse(machine, "the target lies past the end of the program");
     Nesting here = nestings[machine->step], there = nestings[cf->address];
     bool fits;
     switch (cf->op) {
@@ -89,7 +89,7 @@ static bool check_target(const Machine *machine, const Nesting *nestings) {
         fits = there.loops == here.loops &&
                there.branches == here.branches - (int)r600_get(cf->words, R600_CF_FIELD_POP_COUNT);
     }
-    return fits || machine_fail(machine, "the target of %s does not match the stack", r600_cf_info[cf->op].name);
+    return fits || r700_refuse(machine, "the target of %s does not match the stack", r600_cf_info[cf->op].name);
 }
 
 static unsigned channels_read(const uint32_t *words) {
@@ -113,7 +113,7 @@ static unsigned channels_written(const uint32_t *words) {
 
 static bool check_fetch_clause(Machine *machine, const Step *step) {
     if (step->cf.address % 2)
-        return machine_fail(machine, "a fetch clause is not aligned to 16 bytes");
+        return r700_refuse(machine, "a fetch clause is not aligned to 16 bytes");
     uint8_t fetched[R600_GPR_COUNT] = {0};
     bool has_horizontal = false, has_vertical = false;
     FOR_RANGE (i, step->cf.count) {
@@ -122,21 +122,22 @@ static bool check_fetch_clause(Machine *machine, const Step *step) {
         uint32_t source = r600_get(words, R600_FETCH_FIELD_SRC_GPR), target = r600_get(words, R600_FETCH_FIELD_DST_GPR);
         machine->clause_position = i;
         if (step->cf.op != R600_CF_TEX && op > R600_FETCH_VTX_SEMANTIC)
-            return machine_fail(machine, "%s is in a vertex-fetch clause", r600_fetch_info[op].name);
+            return r700_refuse(machine, "%s is in a vertex-fetch clause", r600_fetch_info[op].name);
         if (r600_get(words, R600_FETCH_FIELD_SRC_REL) ||
             (op != R600_FETCH_VTX_SEMANTIC && r600_get(words, R600_FETCH_FIELD_DST_REL)))
-            return machine_fail(machine, "indexing by the loop counter is not simulated");
+            return r700_refuse(machine, "indexing by the loop counter is not simulated");
         /* One fetch shader serves many vertex shaders, and what it writes past their registers is dropped. */
-        if (machine->program->kind != FETCH_SHADER && ((channels_read(words) && !check_register(machine, source)) ||
-                                                       (channels_written(words) && !check_register(machine, target))))
+        if (machine->program->kind != FETCH_SHADER &&
+            ((channels_read(words) && !r700_check_register(machine, source)) ||
+             (channels_written(words) && !r700_check_register(machine, target))))
             return false;
         if (fetched[source] & channels_read(words))
-            return machine_fail(machine, "a fetch takes its address from an earlier fetch of the same clause");
+            return r700_refuse(machine, "a fetch takes its address from an earlier fetch of the same clause");
         fetched[target] |= channels_written(words);
         has_horizontal |= op == R600_FETCH_SET_GRADIENTS_H;
         has_vertical |= op == R600_FETCH_SET_GRADIENTS_V;
         if (op >= R600_FETCH_SAMPLE && op & R600_SAMPLE_GRADIENTS && !(has_horizontal && has_vertical))
-            return machine_fail(machine, "%s needs both gradients set in its clause", r600_fetch_info[op].name);
+            return r700_refuse(machine, "%s needs both gradients set in its clause", r600_fetch_info[op].name);
     }
     return true;
 }
@@ -162,11 +163,11 @@ static bool is_declared_export(const Machine *machine, unsigned type, uint32_t t
 static bool check_export(const Machine *machine, const R600DecodedCf *cf, Nesting nesting, unsigned *finished_types) {
     unsigned type = r600_get(cf->words, R600_EXPORT_FIELD_TYPE);
     if (r600_get(cf->words, R600_EXPORT_FIELD_REL))
-        return machine_fail(machine, "indexing by the loop counter is not simulated");
+        return r700_refuse(machine, "indexing by the loop counter is not simulated");
     if (*finished_types >> type & 1)
-        return machine_fail(machine, "an export follows the EXP_DONE of its type");
+        return r700_refuse(machine, "an export follows the EXP_DONE of its type");
     if (cf->op == R600_CF_EXP_DONE && (nesting.branches || nesting.loops))
-        return machine_fail(machine, "EXP_DONE is inside a branch or loop");
+        return r700_refuse(machine, "EXP_DONE is inside a branch or loop");
     *finished_types |= (unsigned)(cf->op == R600_CF_EXP_DONE) << type;
     bool reads = false;
     FOR_RANGE (i, 4)
@@ -175,8 +176,8 @@ static bool check_export(const Machine *machine, const R600DecodedCf *cf, Nestin
         uint32_t target = r600_get(cf->words, R600_EXPORT_FIELD_ARRAY_BASE) + i;
         bool is_dummy = target == 0 && type == R600_EXPORT_PIXEL && machine->program->kind == PIXEL_SHADER;
         if (!is_dummy && !is_declared_export(machine, type, target))
-            return machine_fail(machine, "the registers declare no export %u of type %u", (unsigned)target, type);
-        if (reads && !check_register(machine, r600_get(cf->words, R600_EXPORT_FIELD_GPR) + i))
+            return r700_refuse(machine, "the registers declare no export %u of type %u", (unsigned)target, type);
+        if (reads && !r700_check_register(machine, r600_get(cf->words, R600_EXPORT_FIELD_GPR) + i))
             return false;
     }
     return true;
@@ -186,13 +187,13 @@ static bool check_step(Machine *machine, const Step *step, Nesting nesting, unsi
     const R600DecodedCf *cf = &step->cf;
     bool has_clause = cf->form == R600_FORM_ALU || cf->form == R600_FORM_FETCH;
     if (has_clause && cf->address < machine->program->step_count)
-        return machine_fail(machine, "a clause overlaps the control-flow instructions");
+        return r700_refuse(machine, "a clause overlaps the control-flow instructions");
     if (cf->form == R600_FORM_ALU)
-        return check_alu_clause(machine, step);
+        return r700_check_alu_clause(machine, step);
     if (cf->form == R600_FORM_EXPORT)
         return check_export(machine, cf, nesting, finished_types);
     if (r600_get(cf->words, R600_CF_FIELD_COND))
-        return machine_fail(machine, "conditions on boolean constants are not simulated");
+        return r700_refuse(machine, "conditions on boolean constants are not simulated");
     return !has_clause || check_fetch_clause(machine, step);
 }
 
@@ -213,9 +214,9 @@ static bool check_steps(Machine *machine, const Program *program, Nesting *nesti
             return false;
     }
     if (nesting.branches || nesting.loops)
-        return machine_fail(machine, "the program ends with frames on the stack");
+        return r700_refuse(machine, "the program ends with frames on the stack");
     if (finished_types != needed_types[program->kind])
-        return machine_fail(machine, "the program ends without an EXP_DONE of each type that its stage must export");
+        return r700_refuse(machine, "the program ends without an EXP_DONE of each type that its stage must export");
     machine->clause_position = 0;
     for (machine->step = 0; machine->step < program->step_count; machine->step++)
         if (program->steps[machine->step].cf.form == R600_FORM_BRANCH && !check_target(machine, nestings))
@@ -230,21 +231,21 @@ static bool check_inputs(const Machine *machine) {
         return true;
     uint32_t count = r600_get(&pixel->spi_ps_in_control_0, R600_PS_IN_FIELD_COUNT);
     if (count > R600_MAX_PARAMETERS || count != pixel->num_spi_ps_input_cntl)
-        return machine_fail(machine, "NUM_INTERP is above 32 or differs from the number of inputs");
-    return (!count || check_register(machine, count - 1)) &&
+        return r700_refuse(machine, "NUM_INTERP is above 32 or differs from the number of inputs");
+    return (!count || r700_check_register(machine, count - 1)) &&
            (!r600_get(&pixel->spi_ps_in_control_0, R600_PS_IN_FIELD_POSITION) ||
-            check_register(machine, r600_get(&pixel->spi_ps_in_control_0, R600_PS_IN_FIELD_POSITION_GPR))) &&
+            r700_check_register(machine, r600_get(&pixel->spi_ps_in_control_0, R600_PS_IN_FIELD_POSITION_GPR))) &&
            (!r600_get(&pixel->spi_ps_in_control_1, R600_PS_FACE_FIELD_ENABLE) ||
-            check_register(machine, r600_get(&pixel->spi_ps_in_control_1, R600_PS_FACE_FIELD_GPR)));
+            r700_check_register(machine, r600_get(&pixel->spi_ps_in_control_1, R600_PS_FACE_FIELD_GPR)));
 }
 
-bool check_program(Machine *machine, const Program *program) {
+bool r700_check_program(Machine *machine, const Program *program) {
     machine->step = machine->clause_position = 0;
     if (machine->gpr_count > R600_FIRST_CLAUSE_TEMPORARY)
-        return machine_fail(machine, "NUM_GPRS reaches the clause temporaries");
+        return r700_refuse(machine, "NUM_GPRS reaches the clause temporaries");
     Nesting *nestings = calloc(program->step_count, sizeof *nestings);
     if (!nestings)
-        return machine_fail(machine, "out of memory");
+        return r700_refuse(machine, "out of memory");
     bool obeys = check_inputs(machine) && check_steps(machine, program, nestings);
     free(nestings);
     return obeys;

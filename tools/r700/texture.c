@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-unsigned texture_axes(const R700Texture *texture) {
+unsigned r700_texture_axes(const R700Texture *texture) {
     return texture->shape == R700_3D ? 3 : texture->shape == R700_1D || texture->shape == R700_1D_ARRAY ? 1 : 2;
 }
 
-uint32_t texture_level_size(const R700Texture *texture, unsigned axis, uint32_t level) {
-    uint32_t size = axis < texture_axes(texture) ? texture->size[axis] >> level : texture->size[axis];
+uint32_t r700_texture_level_size(const R700Texture *texture, unsigned axis, uint32_t level) {
+    uint32_t size = axis < r700_texture_axes(texture) ? texture->size[axis] >> level : texture->size[axis];
     return size ? size : 1;
 }
 
@@ -29,10 +29,10 @@ static R700Vector swizzle(const R700Texture *texture, R700Vector texel) {
     return result;
 }
 
-R700Vector texture_load(const R700Texture *texture, const int32_t position[3], uint32_t level) {
+R700Vector r700_texture_load(const R700Texture *texture, const int32_t position[3], uint32_t level) {
     bool inside = level < texture->level_count;
     for (unsigned axis = 0; axis < 3 && inside; axis++)
-        inside = (uint32_t)position[axis] < texture_level_size(texture, axis, level);
+        inside = (uint32_t)position[axis] < r700_texture_level_size(texture, axis, level);
     return inside ? swizzle(texture, read_texel(texture, position, level)) : broadcast(0);
 }
 
@@ -54,9 +54,9 @@ static int32_t wrap(R700Wrap mode, int32_t index, int32_t size) {
 static R700Vector tap(const R700Texture *texture, const R700Sampler *sampler, const SampleRequest *request,
                       int32_t position[3], uint32_t level) {
     bool inside = true;
-    FOR_RANGE (axis, texture_axes(texture)) {
+    FOR_RANGE (axis, r700_texture_axes(texture)) {
         R700Wrap mode = texture->shape == R700_CUBE ? R700_CLAMP_TO_EDGE : sampler->wrap[axis];
-        position[axis] = wrap(mode, position[axis], (int32_t)texture_level_size(texture, axis, level));
+        position[axis] = wrap(mode, position[axis], (int32_t)r700_texture_level_size(texture, axis, level));
         inside &= position[axis] >= 0;
     }
     R700Vector texel = inside ? read_texel(texture, position, level) : sampler->border;
@@ -75,11 +75,11 @@ static void add_weighted(R700Vector *sum, R700Vector value, float weight) {
 static R700Vector sample_level(const R700Texture *texture, const R700Sampler *sampler, const SampleRequest *request,
                                uint32_t level, bool linear) {
     const float far = 0x1p30f;
-    unsigned axes = texture_axes(texture);
+    unsigned axes = r700_texture_axes(texture);
     int32_t first[3] = {0, 0, (int32_t)clamp(floorf(request->coordinates[2]), 0, (float)texture->size[2] - 1)};
     float fractions[3];
     FOR_RANGE (axis, axes) {
-        float scale = (float)texture_level_size(texture, axis, level) / (float)texture->size[axis];
+        float scale = (float)r700_texture_level_size(texture, axis, level) / (float)texture->size[axis];
         float position =
             clamp(request->coordinates[axis] * scale + request->offsets[axis] - (linear ? 0.5f : 0), -far, far);
         first[axis] = (int32_t)floorf(position);
@@ -101,7 +101,7 @@ static R700Vector sample_level(const R700Texture *texture, const R700Sampler *sa
     return sum;
 }
 
-R700Vector texture_sample(const R700Texture *texture, const R700Sampler *sampler, const SampleRequest *request) {
+R700Vector r700_texture_sample(const R700Texture *texture, const R700Sampler *sampler, const SampleRequest *request) {
     float lod = clamp(request->lod + sampler->lod_bias, sampler->min_lod, sampler->max_lod);
     bool linear = lod > 0 ? sampler->minify_linear : sampler->magnify_linear;
     lod = sampler->mip_filter == R700_MIP_NONE ? 0 : clamp(lod, 0, (float)texture->level_count - 1);

@@ -19,6 +19,9 @@ typedef struct Command {
     const char *depfile, *depfile_target;
     bool c_array;
     const char *c_array_name;
+    uint32_t width, height; /* of the picture; 0 unless given */
+    const swz_macro *uniforms, *textures;
+    size_t uniform_count, texture_count;
     unsigned thread_count; /* 0 for all cores */
     const char *origin;    /* "manifest:line", for one that comes from a manifest */
 } Command;

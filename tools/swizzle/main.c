@@ -30,8 +30,8 @@ int main(int count, char **words) {
     parse_command(&command, count - 1, words + 1);
     switch (command.verb) {
     case VERB_BUILD: return run_manifest(&command, count - 1, words + 1);
-    case VERB_DISASM: fail_call(&command, "not implemented: disasm");
-    case VERB_RENDER: fail_call(&command, "not implemented: render");
+    case VERB_DISASM: return run_disasm(&command);
+    case VERB_RENDER: return run_render(&command);
     default: return run_commands(&command, 1);
     }
 }

@@ -12,6 +12,8 @@ enum {
 #undef OPTION
 };
 
+enum { MAX_PICTURE_SIZE = 8192 };
+
 static const struct option long_options[] = {
 #define OPTION(id, name, argument, help)                                                                               \
     {name,                                                                                                             \
@@ -116,6 +118,13 @@ static swz_location parse_location(const Parser *parser, bool has_index) {
     return location;
 }
 
+static swz_macro parse_setting(const Parser *parser) {
+    swz_macro setting = parse_definition(optarg, NULL);
+    if (!*setting.name || !setting.value)
+        fail_value(parser, "NAME=VALUE");
+    return setting;
+}
+
 static void parse_long_option(Parser *parser, int code) {
     Command *command = parser->command;
     swz_options *options = &command->options;
@@ -186,6 +195,18 @@ static void parse_long_option(Parser *parser, int code) {
     case OPTION_DIAGNOSTICS: command->json_diagnostics = choice(parser, optarg, "text|json"); break;
     case OPTION_DUMP: options->dump = SWZ_DUMP_IR + choice(parser, optarg, "ir|cfg|vec4"); break;
     case OPTION_STATS: command->stats = true; break;
+    case OPTION_SIZE:
+        command->width = (uint32_t)number(parser, take_until(&rest, ','), 1, "WIDTH,HEIGHT");
+        command->height = (uint32_t)number(parser, rest, 1, "WIDTH,HEIGHT");
+        if (command->width > MAX_PICTURE_SIZE || command->height > MAX_PICTURE_SIZE)
+            fail_value(parser, "a width and a height within the limit of 8192");
+        break;
+    case OPTION_UNIFORM:
+        APPEND(parser, swz_macro, command->uniforms, command->uniform_count, parse_setting(parser));
+        break;
+    case OPTION_TEXTURE:
+        APPEND(parser, swz_macro, command->textures, command->texture_count, parse_setting(parser));
+        break;
     case OPTION_VERSION: print_version();
     default: print_help();
     }
@@ -250,6 +271,8 @@ static void check_combination(const Command *command, const char *verb) {
         fail_call(command, "-E goes with 'compile' or 'check'");
     if ((command->stats || command->c_array) && ((!compiles && !links) || command->preprocess_only))
         fail_call(command, "%s needs code, from 'compile' or 'link'", command->stats ? "--stats" : "--c-array");
+    if ((command->width || command->uniforms || command->textures) && command->verb != VERB_RENDER)
+        fail_call(command, "--size, --uniform and --texture go with 'render'");
     if (links && command->output && equal(command->output, "-"))
         fail_call(command, "'link' writes several files, so its -o names a folder");
     bool names_output = command->output && !equal(command->output, "-");

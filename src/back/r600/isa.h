@@ -263,7 +263,8 @@ enum {
     R600_LOADS_ADDRESS = 16,
 };
 
-enum { R600_OP3 = 0x80, R600_ALU_OP_LIMIT = 0xA0 };
+#define R600_OP3 0x80 /* added to the opcodes of that form */
+enum { R600_ALU_OP_LIMIT = 0xA0 };
 
 /* Name, opcode, sources, slots on R600, slots on R700, flags. */
 #define R600_ALU_OPERATIONS(X)                                                                                         \

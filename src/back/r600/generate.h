@@ -1,0 +1,52 @@
+/* The R600 and R700 code generator. */
+#ifndef BACK_R600_GENERATE_H
+#define BACK_R600_GENERATE_H
+
+#include "back/r600/resources.h"
+#include "lower/lower.h"
+
+/* Inputs and outputs are numbered by location, and built-ins after those. A varying's number is its semantic. */
+enum {
+    LOCATION_COUNT = 64,
+    VARYING_COLOUR = LOCATION_COUNT,
+    VARYING_SECONDARY_COLOUR,
+    VARYING_FOG,
+    VARYING_CLIP_DISTANCES,
+    VARYING_TEXTURE_COORDINATES = VARYING_CLIP_DISTANCES + 2,
+    VARYING_COUNT = VARYING_TEXTURE_COORDINATES + 8,
+    /* Those that are not parameters. */
+    VARYING_POSITION = VARYING_COUNT,
+    VARYING_POINT_SIZE,
+    VARYING_POINT_COORD,
+    VARYING_FACE,
+    VARYING_DEPTH,
+    VARYING_VERTEX_NUMBERS,
+    VARYING_UNUSED,
+    VARYING_SLOT_COUNT
+};
+
+enum { NO_VARYING = UINT16_MAX };
+
+typedef struct LinkedParameter {
+    uint8_t semantic;
+    uint16_t channels[4]; /* 4 * varying + component, or NO_VARYING */
+} LinkedParameter;
+
+/* What the pixel shader wants from the vertex shader. */
+typedef struct Linkage {
+    bool may_pack; /* the two are always used together */
+    bool is_filled;
+    uint32_t count;
+    LinkedParameter parameters[R600_MAX_PARAMETERS];
+} Linkage;
+
+const Capabilities *r600_capabilities(const Module *module);
+
+/* Fails the job if the stage is one, or has a type or a layout, that the chips cannot run. For before lowering. */
+void r600_check_stage(const Module *module);
+
+/* For a lowered stage; the fragment stage comes first. What `shader` points to is in the job's scratch arena. */
+void r600_generate(Module *module, R600Chip chip, const Resources *resources, Linkage *linkage, R600Shader *shader,
+                   uint32_t *group_count);
+
+#endif

@@ -1,0 +1,222 @@
+/* Places, and loads and stores of them. An array that is indexed at run time lies in consecutive registers. */
+#include "back/r600/select.h"
+
+#include "ir/constant.h"
+
+/* The most channels that a register of the type uses. */
+static uint32_t widest_vector(const Type *type) {
+    type = without_arrays(type);
+    uint32_t width = MAX(type->rows, 1);
+    FOR_RANGE (i, is_record(type) ? type->length : 0) {
+        uint32_t member_width = widest_vector(type->members[i].type);
+        width = MAX(width, member_width);
+    }
+    return width;
+}
+
+/* Narrow arrays take the channels in turn, so that they can lie side by side. */
+static CellArrayId new_array(Selector *selector, const Type *type) {
+    Code *code = selector->code;
+    CellArray array = {code->temps.count, register_count(type), widest_vector(type)};
+    if (array.length > R600_FIRST_CLAUSE_TEMPORARY)
+        fail(code->job, at(selector->position),
+             "an array that is indexed at run time needs %u registers, which is past the limit NUM_GPRS (%d)",
+             (unsigned)array.length, R600_FIRST_CLAUSE_TEMPORARY);
+    FOR_RANGE (i, array.length * array.width) {
+        Temp *cell = temp_at(code, r600_new_temp(code));
+        cell->is_cell = true;
+        cell->array = code->arrays.count;
+        cell->channel = (uint8_t)((selector->next_array_channel + i / array.length) % 4);
+    }
+    selector->next_array_channel += array.width;
+    array_push(code->arena, &code->arrays, array);
+    return code->arrays.count - 1;
+}
+
+Address r600_address_of(Selector *selector, Value place) {
+    if (!is_global(place))
+        return *selector->addresses[place];
+    uint32_t index = global_inst(selector->module, place)->immediate;
+    const Variable *variable = selector->module->variables.items[index];
+    if (variable->storage > STORAGE_UNIFORM)
+        r600_fail_lacking(selector,
+                          arena_printf(selector->code->arena, "'%s' variables", storage_keyword(variable->storage)));
+    return (Address){variable_place(variable), selector->private_arrays[index]};
+}
+
+static Address address_part(const Address *whole, uint32_t index) {
+    Address part = *whole;
+    part.place = place_part(&whole->place, index);
+    return part;
+}
+
+static Address address_element(Selector *selector, const Address *whole, Operand index) {
+    if (index.kind == OPERAND_LITERAL || index.kind == OPERAND_UNDEFINED)
+        return address_part(whole, index.value);
+    if (whole->place.picks_element)
+        r600_fail_lacking(selector, "way to choose a uniform block at run time");
+    Address element = address_part(whole, 0);
+    uint32_t stride = place_stride(&whole->place);
+    if (stride == 1) {
+        element.channel_index = index;
+        return element;
+    }
+    if (stride % 4)
+        fail_not_implemented(selector->code->job, at(selector->position),
+                             "indexing a block that is not laid out as std140");
+    element.index = emit2(&selector->emitter, R600_ALU_MULLO_INT, index, bits_operand(stride / 4));
+    if (whole->index.kind != OPERAND_UNDEFINED)
+        element.index = emit2(&selector->emitter, R600_ALU_ADD_INT, element.index, whole->index);
+    return element;
+}
+
+void r600_select_place(Selector *selector, Value value) {
+    const Inst *inst = inst_of(selector->function, value);
+    Address *address = selector->addresses[value] = NEW(selector->code->arena, Address);
+    if (inst->op == OP_LOCAL) {
+        *address = (Address){local_place(inst->type), new_array(selector, inst->type)};
+        return;
+    }
+    if (inst->op != OP_MEMBER && inst->op != OP_INDEX)
+        r600_fail_lacking(selector, "images, separate samplers or buffer references");
+    Address whole = r600_address_of(selector, operand(inst, 0));
+    *address = inst->op == OP_MEMBER ? address_part(&whole, inst->immediate)
+                                     : address_element(selector, &whole, *r600_operands_of(selector, operand(inst, 1)));
+}
+
+static TempId cell_at(const Selector *selector, const Address *address, unsigned component) {
+    const CellArray *array = &selector->code->arrays.items[address->array];
+    uint32_t offset = address->place.offset + component;
+    return array->first + offset % 4 * array->length + offset / 4;
+}
+
+static Node *add_indexed_move(Selector *selector, Operand source, Operand index) {
+    bool has_index = index.kind != OPERAND_UNDEFINED;
+    Node *node = r600_add_node(selector->code, NODE_ALU, R600_ALU_MOV, (Operand[]){source, index}, 1 + has_index);
+    node->has_index = has_index;
+    return node;
+}
+
+/* ---- Loads ---- */
+
+static Operand read_cell(Selector *selector, const Address *address, unsigned component) {
+    Code *code = selector->code;
+    Operand cell = temp_operand(cell_at(selector, address, component));
+    cell.modifiers = address->index.kind != OPERAND_UNDEFINED ? INDEXED : 0;
+    TempId copy = r600_new_temp(code);
+    temp_at(code, copy)->definition = code->nodes.count;
+    add_indexed_move(selector, cell, address->index)->results[0] = copy;
+    return temp_operand(copy);
+}
+
+/* The last vector that was fetched from a block, since the next component is likely to be in it too. */
+typedef struct Fetched {
+    uint32_t vector;
+    Operand channels[4];
+} Fetched;
+
+static Operand read_uniform_word(Selector *selector, const Address *address, uint32_t offset, Fetched *fetched) {
+    const Binding *binding = r600_binding_of(selector, address->place.variable);
+    Operand word = {binding->offset + offset, OPERAND_UNIFORM, 0, (uint8_t)(binding->bank + address->place.element)};
+    if (address->index.kind == OPERAND_UNDEFINED)
+        return word;
+    if (word.bank == CONSTANT_FILE) {
+        word.modifiers = INDEXED;
+        return r600_emit_node(&selector->emitter, (Node){(Operand[]){word, address->index}, .op = R600_ALU_MOV,
+                                                         .count = 2, .has_index = true});
+    }
+    if (fetched->vector != word.value / 4)
+        r600_fetch_from_block(selector, word.bank, address->index, fetched->vector = word.value / 4, fetched->channels);
+    return fetched->channels[word.value % 4];
+}
+
+static Operand read_uniform(Selector *selector, const Address *address, unsigned component, Fetched *fetched) {
+    Emitter *emitter = &selector->emitter;
+    uint32_t offset = address->place.offset + component * address->place.vector_stride;
+    Operand value = read_uniform_word(selector, address, offset, fetched);
+    for (uint32_t column = 1; address->channel_index.kind != OPERAND_UNDEFINED && offset % 4 + column < 4; column++) {
+        Operand is_chosen = r600_emit_test(
+            emitter, (Test){IS_EQUAL, DOMAIN_INT, address->channel_index, bits_operand(column)}, TEST_MASK);
+        value = r600_emit_select(emitter, is_chosen, read_uniform_word(selector, address, offset + column, fetched),
+                                 value, true);
+    }
+    /* The host may give any number but zero for true. */
+    if (address->place.type->scalar == SCALAR_BOOL)
+        return r600_emit_test(emitter, (Test){IS_UNEQUAL, DOMAIN_INT, value, bits_operand(0)}, TEST_MASK);
+    return value;
+}
+
+static Operand *load(Selector *selector, const Address *address, Operand *result) {
+    const Place *place = &address->place;
+    if (is_opaque(place->type))
+        r600_fail_lacking(selector, "bindless textures");
+    if (!is_scalar_or_vector(place->type)) {
+        FOR_RANGE (i, part_count(place->type)) {
+            Address part = address_part(address, i);
+            result = load(selector, &part, result);
+        }
+        return result;
+    }
+    Fetched fetched = {UINT32_MAX};
+    FOR_RANGE (component, place->type->rows) {
+        if (address->array)
+            *result++ = read_cell(selector, address, component);
+        else if (place->variable->storage == STORAGE_INPUT)
+            *result++ = r600_read_input(selector, place, component);
+        else if (place->variable->storage == STORAGE_OUTPUT)
+            r600_fail_lacking(selector, "way to read the framebuffer");
+        else
+            *result++ = read_uniform(selector, address, component, &fetched);
+    }
+    return result;
+}
+
+void r600_select_load(Selector *selector, const Inst *inst, Operand *result) {
+    Address address = r600_address_of(selector, operand(inst, 0));
+    load(selector, &address, result);
+}
+
+/* ---- Stores ---- */
+
+static const Operand *store(Selector *selector, const Address *address, const Operand *values, unsigned mask) {
+    const Place *place = &address->place;
+    if (!is_scalar_or_vector(place->type)) {
+        FOR_RANGE (i, part_count(place->type)) {
+            Address part = address_part(address, i);
+            values = store(selector, &part, values, 0);
+        }
+        return values;
+    }
+    FOR_RANGE (component, place->type->rows) {
+        if ((mask && !(mask >> component & 1)) || values[component].kind == OPERAND_UNDEFINED)
+            continue;
+        if (address->array) {
+            Node *node = add_indexed_move(selector, values[component], address->index);
+            node->results[0] = cell_at(selector, address, component);
+            node->writes_indexed = node->has_index;
+        } else {
+            r600_write_output(selector, place, component, values[component]);
+        }
+    }
+    return values + place->type->rows;
+}
+
+void r600_select_store(Selector *selector, const Inst *inst) {
+    Address address = r600_address_of(selector, operand(inst, 0));
+    store(selector, &address, r600_operands_of(selector, operand(inst, 1)), inst->immediate);
+}
+
+void r600_initialise_privates(Selector *selector) {
+    FOR_RANGE (i, selector->module->variables.count) {
+        const Variable *variable = selector->module->variables.items[i];
+        if (!selector->resources->bindings[i].is_used || variable->storage != STORAGE_PRIVATE ||
+            is_constant_table(variable))
+            continue;
+        selector->position = variable->position;
+        selector->private_arrays[i] = new_array(selector, variable->type);
+        if (variable->initializer) {
+            Address address = r600_address_of(selector, variable->value);
+            store(selector, &address, r600_operands_of(selector, variable->initializer), 0);
+        }
+    }
+}
