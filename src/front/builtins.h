@@ -77,7 +77,8 @@ typedef enum Redeclaration {
     REDECLARE_SIZE = 1 << 0,          /* an unsized array, with a size */
     REDECLARE_INTERPOLATION = 1 << 1, /* gl_Color and its kin */
     REDECLARE_LAYOUT = 1 << 2,        /* gl_FragCoord, gl_FragDepth, gl_Layer, gl_LastFragData */
-    REDECLARE_IN_BLOCK = 1 << 3       /* as a member of gl_PerVertex or gl_PerFragment */
+    REDECLARE_IN_BLOCK = 1 << 3,      /* as a member of gl_PerVertex or gl_PerFragment */
+    REDECLARE_NEAR_BLOCK = 1 << 4     /* it may be named in gl_PerVertex, but a block without it does not hide it */
 } Redeclaration;
 
 /* One of `variable` and `constant` is set. */

@@ -58,7 +58,7 @@ static bool suits_dialect(const Language *language, Extension extension) {
     return extensions[extension].dialects & (language->dialect.vulkan ? IN_VULKAN : IN_OPENGL);
 }
 
-static bool is_offered(const Language *language, Extension extension) {
+bool language_offers(const Language *language, Extension extension) {
     return suits_dialect(language, extension) &&
            has_version(language, extensions[extension].desktop, extensions[extension].es) &&
            !is_disabled(language, extension);
@@ -67,7 +67,7 @@ static bool is_offered(const Language *language, Extension extension) {
 /* Vulkan shaders are written for glslang, which lets any version ask for any extension. */
 static bool may_enable(const Language *language, Extension extension) {
     return language->dialect.vulkan ? suits_dialect(language, extension) && !is_disabled(language, extension)
-                                    : is_offered(language, extension);
+                                    : language_offers(language, extension);
 }
 
 static void set_bit(uint64_t *set, Extension extension, bool on) {
@@ -132,7 +132,7 @@ void language_set_extension(Language *language, const char *name, ExtensionBehav
             return;
         }
         for (Extension extension = 1; extension < EXTENSION_COUNT; extension++)
-            if (behavior == BEHAVIOR_DISABLE || is_offered(language, extension))
+            if (behavior == BEHAVIOR_DISABLE || language_offers(language, extension))
                 ask_for(language, extension, behavior);
     } else {
         Extension extension = find_extension(name);
@@ -151,10 +151,10 @@ void language_set_extension(Language *language, const char *name, ExtensionBehav
 
 /* The extension itself, or else a twin that this source could enable. */
 static Extension offered_form(const Language *language, Extension wanted) {
-    if (is_offered(language, wanted))
+    if (language_offers(language, wanted))
         return wanted;
     for (Extension twin = 1; twin < EXTENSION_COUNT; twin++)
-        if (extensions[twin].implied[0] == wanted && is_offered(language, twin))
+        if (extensions[twin].implied[0] == wanted && language_offers(language, twin))
             return twin;
     return NO_EXTENSION;
 }
@@ -260,7 +260,7 @@ void language_set_version(Language *language, unsigned version, swz_profile prof
     language->version_range = range;
 
     /* This one is older than the rule that extensions start disabled. */
-    if (version < 140 && is_offered(language, ARB_texture_rectangle)) {
+    if (version < 140 && language_offers(language, ARB_texture_rectangle)) {
         ask_for(language, ARB_texture_rectangle, BEHAVIOR_ENABLE);
         update_enabled(language);
     }
@@ -282,10 +282,13 @@ void language_finish(Language *language) {
     case SWZ_STAGE_MESH: needed = &mesh; break;
     default:
         /* As with glslang, a ray shader that uses nothing of the extension need not name it. */
-        if (is_offered(language, EXT_ray_tracing))
+        if (language_offers(language, EXT_ray_tracing))
             return;
         needed = &ray;
     }
+    /* Desktop OpenGL has these stages by the context's version, and only their words by the shader's. */
+    if ((needed == &tessellation || needed == &geometry) && !language->dialect.es && !language->dialect.vulkan)
+        return;
     if (!is_available(language, needed))
         report_unavailable(language, needed, language->version_range,
                            arena_printf(language->job->results, "the %s stage", stage_description(language->stage)));
@@ -306,7 +309,7 @@ static bool defines_as_one(const Language *language, const char *name) {
     if (same_string(name, "GL_es_profile"))
         return has_version(language, 0, 300);
     Extension extension = find_extension(name);
-    return extension && is_offered(language, extension);
+    return extension && language_offers(language, extension);
 }
 
 bool language_macro(const Language *language, const char *name, int *value) {

@@ -48,6 +48,9 @@ static inline bool is_available(const Language *language, const Availability *av
     return false;
 }
 
+/* Whether this source could enable it, and so has its macro. */
+bool language_offers(const Language *language, Extension extension);
+
 /* Reports "`what` needs #version 400 or #extension GL_ARB_gpu_shader5", naming only what this source could use. */
 COLD void report_unavailable(const Language *language, const Availability *availability, Range range, const char *what);
 

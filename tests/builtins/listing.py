@@ -104,6 +104,8 @@ class Shader:
         locals_: list[str] = []
         arguments = [self.argument(int(rules), kind, f"a{index}", locals_)
                      for index, (rules, _, kind) in enumerate(parameter.partition(":") for parameter in parameters)]
+        if re.search("[aA]tomic|Barrier", name) and "0" in arguments:
+            arguments[arguments.index("0")] = "gl_ScopeDevice"
         call = f"{name}({', '.join(arguments)});"
         return f"{{ {' '.join(locals_)} {'' if result == 'void' else f'{result} value = '}{call} }}"
 

@@ -260,22 +260,28 @@ static void draft_by_location(Draft *draft) {
     Writer *writer = draft->writer;
     add_arguments(draft, 0);
     const Variable *payload = place_variable(writer->function, operand(draft->inst, draft->inst->count - 1));
-    draft->words[draft->count - 1] = spirv_scalar_constant(writer, SCALAR_INT, payload->qualifiers.location);
+    if (payload)
+        draft->words[draft->count - 1] = spirv_scalar_constant(writer, SCALAR_INT, payload->qualifiers.location);
 }
 
 /* ---- Images ---- */
 
-static void decorate_once(Writer *writer, Value place, uint32_t decoration) {
-    const Variable *variable = place_variable(writer->function, place);
-    if (!variable)
-        fail_not_implemented(writer->job, at(writer->position), "image processing on a function's parameter");
-    Id id = spirv_value(writer, variable->value);
+static void decorate_once(Writer *writer, Id id, uint32_t decoration) {
     const WordArray *section = &writer->sections[SECTION_DECORATIONS];
     for (uint32_t i = 0; i < section->count; i += section->items[i] >> SpvWordCountShift)
         if ((section->items[i] & SpvOpCodeMask) == SpvOpDecorate && section->items[i + 1] == id &&
             section->items[i + 2] == decoration)
             return;
     SPIRV_DECORATE(writer, id, decoration);
+}
+
+/* An array's element needs it too. */
+static void decorate_resource(Writer *writer, Value place, uint32_t decoration) {
+    const Variable *variable = place_variable(writer->function, place);
+    if (!variable)
+        fail_not_implemented(writer->job, at(writer->position), "image processing on a function's parameter");
+    decorate_once(writer, spirv_value(writer, variable->value), decoration);
+    decorate_once(writer, spirv_value(writer, place), decoration);
 }
 
 /* The variables that hold weights or blocks must say so. */
@@ -293,10 +299,10 @@ static void use_image_processing(const Draft *draft) {
         Value place = operand(draft->inst, i);
         const Inst *pair = inst_of(writer->function, place);
         bool apart = pair->op == OP_COMBINE;
-        decorate_once(writer, apart ? operand(pair, 0) : place,
-                      weighted ? SpvDecorationWeightTextureQCOM : SpvDecorationBlockMatchTextureQCOM);
+        decorate_resource(writer, apart ? operand(pair, 0) : place,
+                          weighted ? SpvDecorationWeightTextureQCOM : SpvDecorationBlockMatchTextureQCOM);
         if (windowed)
-            decorate_once(writer, apart ? operand(pair, 1) : place, SpvDecorationBlockMatchSamplerQCOM);
+            decorate_resource(writer, apart ? operand(pair, 1) : place, SpvDecorationBlockMatchSamplerQCOM);
     }
 }
 

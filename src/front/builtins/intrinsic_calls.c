@@ -120,9 +120,12 @@ static Value variable_at_location(const Call *call, uint32_t index, Storage stor
             return variable->value;
         }
     }
-    report_error(module->job, call->arguments[index].range, "no %s variable above has layout(location = %ld)",
-                 storage_keyword(storage), (long)location);
-    return undefined_value(module, INT_TYPE);
+    /* NVIDIA's first extension passes the number itself, and does not ask that anything have it. */
+    Intrinsic intrinsic = function_rows[call->signature->row].code;
+    if (intrinsic != INTRINSIC_TRACE_NV && intrinsic != INTRINSIC_EXECUTE_CALLABLE_NV)
+        report_error(module->job, call->arguments[index].range, "no %s variable above has layout(location = %ld)",
+                     storage_keyword(storage), (long)location);
+    return call->arguments[index].value;
 }
 
 static void check_cluster_size(const Call *call, const BuiltinArgument *size) {

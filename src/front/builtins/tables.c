@@ -10,6 +10,7 @@ typedef enum Restriction {
     BEFORE_130 = 1 << 5,
     /* On paper these left the core profile in 1.40. Drivers keep them until 4.20, and shaders rely on that. */
     NOT_CORE_420 = 1 << 6,
+    ONLY_DROP_IN = 1 << 7, /* what Vulkan GLSL forbids, but builds that use glslang may rely on */
     DEPRECATED = ONLY_OPENGL | NOT_ES_3 | NOT_CORE_420
 } Restriction;
 
@@ -53,6 +54,8 @@ static const char *broken_restriction(const Language *language, unsigned restric
         return "is only in Vulkan GLSL, which needs --dialect vulkan and #version 140 or 310 es or later";
     if (restrictions & ONLY_RELAXED_VULKAN && !language->job->options->relaxed_vulkan_rules)
         return "needs Vulkan's relaxed rules";
+    if (restrictions & ONLY_DROP_IN && !language->job->options->never_port)
+        return "is not in Vulkan GLSL";
     if (restrictions & (NOT_ES_3 | BEFORE_130) && has_version(language, 0, 300))
         return "was removed in #version 300 es";
     if (restrictions & BEFORE_130 && has_version(language, 130, 0))

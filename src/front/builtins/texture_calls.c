@@ -57,14 +57,15 @@ static Value build_image_atomic(const Call *call, const TextureRow *row, const V
     const BuiltinArgument *image = &call->arguments[0];
     Dialect dialect = call->language->dialect;
     ImageFormat format = image->format;
-    bool suits = format == FORMAT_R32I || format == FORMAT_R32UI || format == FORMAT_R32F || format == FORMAT_R64I ||
-                 format == FORMAT_R64UI;
+    const Type *type = call->signature->parameters[0];
+    type = row->code == ATOMIC_STORE ? scalar_type(type->scalar) : call->signature->return_type;
+    bool single = format == FORMAT_R32I || format == FORMAT_R32UI || format == FORMAT_R32F || format == FORMAT_R64I ||
+                  format == FORMAT_R64UI;
+    bool suits = type->rows == 1 ? single : format == (type->rows == 2 ? FORMAT_RG16F : FORMAT_RGBA16F);
     if (format && !suits && (dialect.es || dialect.vulkan))
-        report_error(call->language->job, image->range,
-                     "'%s' needs an image of one 32-bit component, such as r32ui, but this one is %s", call->name,
-                     format_keyword(format));
-    Value texel = build3(call->builder, OP_TEXEL, scalar_type(call->signature->parameters[0]->scalar), image->value,
-                         slots[TEXTURE_COORDINATE], slots[TEXTURE_SAMPLE]);
+        report_error(call->language->job, image->range, "'%s' needs an image whose texel is one %s, but this one is %s",
+                     call->name, type_name(call->builder->module->arena, type), format_keyword(format));
+    Value texel = build3(call->builder, OP_TEXEL, type, image->value, slots[TEXTURE_COORDINATE], slots[TEXTURE_SAMPLE]);
     return build_atomic_call(call, row->code, texel, first);
 }
 

@@ -98,7 +98,7 @@ const Table texture_table = {&names, texture_rows, sizeof(TextureRow), COUNT_OF(
 
 /* ---- One overload ---- */
 
-/* The bits of a variant. The second option is a projection from a vec4, or a gather's bias. */
+/* The bits of a variant. The second option is a projection from a vec4, a gather's bias, or atomics on halves. */
 enum { FIRST_OPTION = 1, SECOND_OPTION = 2 };
 
 typedef struct Recipe {
@@ -228,6 +228,18 @@ static void add_sample_or_level(Recipe *recipe, bool has_level) {
         add(recipe, TEXTURE_LOD, INT_TYPE, 0);
 }
 
+/* GL_NV_shader_atomic_fp16_vector: the first option is four components, not two. */
+static bool half_atomic_recipe(Recipe *recipe) {
+    AtomicOp atomic = recipe->row->code;
+    const Type *type = vector_type(SCALAR_HALF, recipe->variant & FIRST_OPTION ? 4 : 2);
+    add(recipe, USE_ATOMIC_OPERAND, type, 0);
+    need(recipe, NV_shader_atomic_fp16_vector);
+    give(recipe, type);
+    return recipe->sampler->scalar == SCALAR_FLOAT &&
+           (atomic == ATOMIC_ADD || atomic == ATOMIC_MIN || atomic == ATOMIC_MAX || atomic == ATOMIC_EXCHANGE);
+}
+
+/* The first option is the scope and semantics. */
 static bool atomic_recipe(Recipe *recipe) {
     AtomicOp atomic = recipe->row->code;
     const Type *type = scalar_type(recipe->sampler->scalar);
@@ -235,12 +247,14 @@ static bool atomic_recipe(Recipe *recipe) {
     unsigned data = atomic == ATOMIC_LOAD ? 0 : atomic == ATOMIC_COMPARE_EXCHANGE ? 2 : 1;
     add_address(recipe);
     add_sample_or_level(recipe, false);
+    if (recipe->variant & SECOND_OPTION)
+        return half_atomic_recipe(recipe);
     FOR_RANGE (i, data)
         add(recipe, USE_ATOMIC_OPERAND, type, 0);
     need(recipe, gate);
     give_highp(recipe, atomic == ATOMIC_STORE ? VOID_TYPE : type);
-    if (recipe->variant != FIRST_OPTION)
-        return gate != NEVER && !recipe->variant && atomic != ATOMIC_LOAD && atomic != ATOMIC_STORE;
+    if (!recipe->variant)
+        return gate != NEVER && atomic != ATOMIC_LOAD && atomic != ATOMIC_STORE;
     need(recipe, KHR_memory_scope_semantics);
     FOR_RANGE (i, atomic == ATOMIC_COMPARE_EXCHANGE ? 5 : 3)
         add(recipe, USE_ATOMIC_OPERAND, INT_TYPE, ARGUMENT_CONSTANT);

@@ -56,19 +56,20 @@ enum { UNSIZED = 0x100, SAMPLE_WORDS, FROM_LIMIT };
 
 /* They lie above the Redeclaration flags. */
 typedef enum VariableFlag {
-    LOW = 1 << 4,
-    MEDIUM = 1 << 5,
-    MEDIUM_IN_100 = 1 << 6,
-    PATCH = 1 << 7,
-    PER_PRIMITIVE = 1 << 8,
-    ARRAYED = 1 << 9, /* by vertex or by primitive */
-    FETCHED = 1 << 10,
+    LOW = 1 << 5,
+    MEDIUM = 1 << 6,
+    MEDIUM_IN_100 = 1 << 7,
+    PATCH = 1 << 8,
+    PER_PRIMITIVE = 1 << 9,
+    ARRAYED = 1 << 10, /* by vertex or by primitive */
+    FETCHED = 1 << 11,
 
     RESIZED = REDECLARE_SIZE,
     INTERPOLATED = REDECLARE_INTERPOLATION,
     LAID_OUT = REDECLARE_LAYOUT,
     IN_BLOCK = REDECLARE_IN_BLOCK,
-    REDECLARATIONS = RESIZED | INTERPOLATED | LAID_OUT | IN_BLOCK
+    NEAR_BLOCK = REDECLARE_NEAR_BLOCK,
+    REDECLARATIONS = RESIZED | INTERPOLATED | LAID_OUT | IN_BLOCK | NEAR_BLOCK
 } VariableFlag;
 
 typedef struct VariableRow {
@@ -211,7 +212,7 @@ static unsigned allowed_redeclarations(const Language *language, const VariableR
 
 /* Two names for one value, such as gl_DrawID and gl_DrawIDARB, share a variable. */
 static Variable *existing_variable(const Module *module, const VariableRow *row, const char *name) {
-    bool by_name = row->number == BUILTIN_STATE || row->number == BUILTIN_BLOCK;
+    bool by_name = !row->number || row->number == BUILTIN_STATE || row->number == BUILTIN_BLOCK;
     FOR_RANGE (i, module->variables.count) {
         Variable *variable = module->variables.items[i];
         if (variable->qualifiers.builtin == row->number && variable->storage == row->storage &&
@@ -228,6 +229,9 @@ static Variable *make_variable(const Language *language, Module *module, const V
     variable->qualifiers.flags = (row->flags & PATCH ? QUALIFIER_PATCH : 0) |
                                  (row->flags & PER_PRIMITIVE ? QUALIFIER_PER_PRIMITIVE : 0) |
                                  (row->flags & FETCHED ? QUALIFIER_FETCHED | QUALIFIER_READONLY : 0);
+    /* An output with no meaning of its own stands for the first colour attachment. */
+    if (!row->number)
+        variable->qualifiers.location = 0;
     variable->per_vertex = row->flags & ARRAYED;
     return variable;
 }

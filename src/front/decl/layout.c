@@ -42,12 +42,22 @@ static COLD void report_unknown(Parser *parser, const char *name, Range range) {
     complain(parser, range, "unknown layout qualifier '%s'%s", name, spelling_hint(parser, &speller));
 }
 
+static bool is_normalized_16(ImageFormat format) {
+    return format == FORMAT_RGBA16 || format == FORMAT_RG16 || format == FORMAT_R16 || format == FORMAT_RGBA16_SNORM ||
+           format == FORMAT_RG16_SNORM || format == FORMAT_R16_SNORM;
+}
+
 static bool is_allowed(Parser *parser, const LayoutRow *row, Range range) {
     /* glslang's OpenGL SPIR-V dialect has specialization constants and sets too. */
     bool for_opengl_spirv = parser->job->options->target == SWZ_TARGET_OPENGL && row->target != SLOT_BLOCK_STORAGE &&
                             row->target != SLOT_INPUT_ATTACHMENT;
     if (row->dialects == (is_vulkan(parser) ? OPENGL : VULKAN) && !for_opengl_spirv) {
         wrong_dialect(parser, range, arena_printf(parser->scratch, "'%s'", row->name));
+        return false;
+    }
+    if (row->target == SLOT_FORMAT && is_es(parser) && is_normalized_16(row->value) &&
+        !language_offers(&parser->language, EXT_texture_norm16)) {
+        complain(parser, range, "'%s' needs a device with GL_EXT_texture_norm16", row->name);
         return false;
     }
     /* Vulkan needs these at every version. */

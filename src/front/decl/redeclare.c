@@ -73,7 +73,7 @@ static void apply_builtin_modes(Parser *parser, const Variable *variable, const 
 }
 
 static bool may_redeclare(const Parser *parser, const Symbol *symbol) {
-    if (symbol->redeclaration & ~REDECLARE_IN_BLOCK)
+    if (symbol->redeclaration & ~(REDECLARE_IN_BLOCK | REDECLARE_NEAR_BLOCK))
         return true;
     return symbol->redeclaration &&
            (has_extension(&parser->language, EXT_separate_shader_objects) ||
@@ -151,7 +151,8 @@ static void redeclare_members(Parser *parser, const Declarator *block) {
     FOR_RANGE (i, block->type->length) {
         const Member *member = &block->type->members[i];
         Symbol *symbol = find_symbol(parser, identifier_with_text(member->name));
-        Variable *variable = symbol && symbol->redeclaration & REDECLARE_IN_BLOCK ? symbol->variable : NULL;
+        Variable *variable =
+            symbol && symbol->redeclaration & (REDECLARE_IN_BLOCK | REDECLARE_NEAR_BLOCK) ? symbol->variable : NULL;
         if (!variable || variable->storage != block->storage) {
             report_stray_member(parser, block->type, member);
             continue;

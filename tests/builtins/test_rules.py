@@ -1,0 +1,95 @@
+"""What a version, a stage or an extension lacks is refused, with the way to get it."""
+
+import tempfile
+import unittest
+from pathlib import Path
+
+from tests.conformance import compiler
+
+SAMPLER = "layout(binding = 0) uniform sampler2D s;"
+
+# Stage, version and extensions, globals, the body of main, and words of the error.
+OPENGL_ERRORS = [
+    ("vert", "110", "", "trunc(1.0);", "'trunc' needs #version 130"),
+    ("vert", "330", "", "fma(1.0, 1.0, 1.0);", "#version 400 or #extension GL_ARB_gpu_shader5"),
+    ("vert", "310 es", "", "fma(1.0, 1.0, 1.0);", "#version 320 es or #extension GL_OES_gpu_shader5"),
+    ("vert", "100", "", "abs(1);", "'abs(int)' needs #version 300 es"),
+    ("vert", "450", "", "dFdx(1.0);", "not available in the vertex stage"),
+    ("vert", "450", SAMPLER, "texture(s, vec2(0), 1.0);", "'texture(sampler2D, vec2, float)' is not available in"),
+    ("frag", "120", "uniform sampler2D s;", "texture2DLod(s, vec2(0), 1.0);", "GL_ARB_shader_texture_lod"),
+    ("frag", "300 es", "uniform sampler2D s;", "texture2D(s, vec2(0));", "removed in #version 300 es"),
+    ("frag", "450", SAMPLER, "texture2D(s, vec2(0));", "needs the compatibility profile"),
+    ("frag", "450", SAMPLER, "textureOffset(s, vec2(0), ivec2(0, 32));", "limit MaxProgramTexelOffset"),
+    ("frag", "450", SAMPLER, "textureGather(s, vec2(0), 4);", "must be 0, 1, 2 or 3"),
+    ("frag", "150 ARB_texture_gather", "uniform sampler2D s;", "textureGather(s, vec2(0), 1);", "GL_ARB_gpu_shader5"),
+    ("vert", "150", "", "gl_Vertex;", "needs the compatibility profile"),
+    ("frag", "450", "", "gl_VertexID;", "not available in the fragment stage"),
+    ("vert", "450", "", "gl_VertexIndex;", "--dialect vulkan"),
+    ("comp", "450", "layout(local_size_x = 1) in; shared float f;", "atomicAdd(f, 1.0);", "GL_NV_shader_atomic_float"),
+    ("tesc", "450", "", "if (gl_InvocationID > 0) barrier();", "inside control flow"),
+    ("tesc", "450", "", "if (gl_InvocationID > 0) return; barrier();", "after a return"),
+    ("tesc", "450", "void f() { barrier(); }", "f();", "outside main()"),
+    ("frag", "450 ARB_fragment_shader_interlock", "", "endInvocationInterlockARB();", "must come after"),
+    ("comp", "420", "", "", "the compute stage needs #version 430"),
+    ("geom", "130", "", "EmitVertex();", "needs #version 150"),
+    ("vert", "300 es ARB_gpu_shader5", "", "", "extension not supported: GL_ARB_gpu_shader5"),
+]
+
+VULKAN_ERRORS = [
+    ("vert", "450", "", "gl_VertexID;", "gl_VertexIndex"),
+    ("frag", "450", "", "gl_FragColor = vec4(0);", "--dialect opengl"),
+    ("vert", "450 NV_cooperative_vector", "", "", "extension not supported: GL_NV_cooperative_vector"),
+    ("vert", "450", "", "subgroupAdd(1);", "GL_KHR_shader_subgroup_arithmetic"),
+    ("vert", "450 KHR_shader_subgroup_clustered", "", "subgroupClusteredAdd(1, 3u);", "power of two"),
+    ("frag", "450", "layout(binding = 0) uniform texture2D t;", "textureSize(t, 0);", "GL_EXT_samplerless"),
+    ("frag", "450", "layout(binding = 0, rgba8i) uniform iimage2D i;", "imageAtomicAdd(i, ivec2(0), 1);", "rgba8i"),
+    ("rgen", "460 EXT_ray_tracing", "", "executeCallableEXT(0u, 2);", "layout(location = 2)"),
+    ("comp", "450 KHR_memory_scope_semantics", "shared int n;",
+     "atomicLoad(n, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);", "release semantics"),
+]
+
+
+class Rules(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def refusal(self, text, *options, stage="vert"):
+        return compiler.refusal("check", *options, *compiler.write_sources([(stage, text)], self.folder))
+
+    def check_errors(self, dialect, cases):
+        for stage, language, declarations, body, words in cases:
+            with self.subTest(language=language, body=body):
+                version = " ".join(word for word in language.split() if "_" not in word)
+                extensions = "".join(f"#extension GL_{word} : require\n" for word in language.split() if "_" in word)
+                text = f"#version {version}\n{extensions}{declarations}\nvoid main() {{ {body} }}\n"
+                self.assertIn(words, self.refusal(text, "--dialect", dialect, stage=stage) or "accepted")
+
+    def test_opengl_errors(self):
+        self.check_errors("opengl", OPENGL_ERRORS)
+
+    def test_vulkan_errors(self):
+        self.check_errors("vulkan", VULKAN_ERRORS)
+
+    def defines(self, version, macro, *options):
+        return self.refusal(f"#version {version}\n#ifndef {macro}\n#error\n#endif\nvoid main() {{}}\n", *options) is None
+
+    def test_macros_follow_the_version_the_dialect_and_the_options(self):
+        self.assertTrue(self.defines("450", "VULKAN"))
+        self.assertFalse(self.defines("450", "VULKAN", "--dialect", "opengl"))
+        self.assertFalse(self.defines("450 compatibility", "VULKAN"))
+        self.assertFalse(self.defines("300 es", "VULKAN"))
+        self.assertTrue(self.defines("310 es", "GL_EXT_geometry_shader"))
+        self.assertFalse(self.defines("300 es", "GL_EXT_geometry_shader"))
+        self.assertFalse(self.defines("450", "GL_ARB_shader_subroutine"))
+        self.assertFalse(self.defines("450", "GL_ARB_gpu_shader5", "--disable-extension", "GL_ARB_gpu_shader5"))
+
+    def test_an_implied_extension_outlasts_one_of_two_that_imply_it(self):
+        directives = [("vote", "enable"), ("ballot", "enable"), ("vote", "disable")]
+        text = "#version 450\n" + "".join(f"#extension GL_KHR_shader_subgroup_{a} : {b}\n" for a, b in directives)
+        self.assertIsNone(self.refusal(text + "void main() { subgroupElect(); }"))
+        self.assertIsNotNone(self.refusal(text + "void main() { subgroupAny(true); }"))
+
+    def test_warn_allows_with_a_warning(self):
+        text = "#version 450\n#extension GL_KHR_shader_subgroup_vote : warn\nvoid main() { subgroupAny(true); }"
+        self.assertIsNone(self.refusal(text))
+        self.assertIn("uses the extension GL_KHR_shader_subgroup_vote", self.refusal(text, "-Werror"))
