@@ -51,6 +51,10 @@ static void check_fragment_outputs(Parser *parser) {
                   : builtin == BUILTIN_FRAG_DATA || builtin == BUILTIN_SECONDARY_FRAG_DATA ? 2
                   : builtin                                                                ? 0
                                                                                            : 3;
+        if (builtin == BUILTIN_LAST_FRAG_DATA && !((*output)->qualifiers.flags & QUALIFIER_NONCOHERENT) &&
+            !has_extension(&parser->language, EXT_shader_framebuffer_fetch))
+            complain(parser, at((*output)->use.position),
+                     "'gl_LastFragData' must be declared again with layout(noncoherent)");
         if (!way || (*output)->storage != STORAGE_OUTPUT || !((*output)->use.flags & USE_WRITTEN))
             continue;
         if (written && way != written_way) {
@@ -91,11 +95,6 @@ static void finish_module(Parser *parser) {
     FOR_RANGE (word, EXTENSION_WORDS)
         for (uint64_t bits = parser->language.asked[word]; bits; bits &= bits - 1)
             array_push(module->arena, &module->extensions, extension_name(word * 64 + (unsigned)__builtin_ctzll(bits)));
-    if (module->modes.stated & (MODE_BIT(LOCAL_SIZE_X) | MODE_BIT(LOCAL_SIZE_Y) | MODE_BIT(LOCAL_SIZE_Z)) ||
-        module->local_size[0] | module->local_size[1] | module->local_size[2])
-        for (Mode mode = MODE_LOCAL_SIZE_X; mode <= MODE_LOCAL_SIZE_Z; mode++)
-            if (!has_mode(&module->modes, mode))
-                set_mode(&module->modes, mode, 1, 0);
     finish_variables(parser);
     const Function *globals = parser->builder.function;
     if (globals->body.count > 1) {
@@ -117,6 +116,7 @@ Module *front_compile(Job *job, const swz_source *source) {
     builder_start(&parser.builder, &globals, 0);
     parse_translation_unit(&parser);
     language_finish(&parser.language);
+    finish_local_size(&parser);
     if (in_stage(&parser, SWZ_STAGE_FRAGMENT))
         check_fragment_outputs(&parser);
     if (job->error_count == errors_before)

@@ -1,6 +1,9 @@
 /* Tells keywords from names. Each spelling is looked up once, when the source first has it. */
 #include "front/keywords.h"
 
+/* Of a reserved word that became the name of a layout qualifier, and so an ordinary identifier. */
+enum { UNTIL_LAYOUTS = 1 };
+
 typedef struct Keyword {
     char spelling[26];
     uint8_t kind, feature;
@@ -46,7 +49,9 @@ static bool read_word(Parser *parser, Identifier *identifier, Word *word) {
     const Keyword *keyword = find_keyword(identifier);
     if (keyword) {
         read_keyword(parser, keyword, word);
-        reserved = keyword->reserved;
+        bool is_freed = keyword->kind == TOKEN_RESERVED && keyword->data == UNTIL_LAYOUTS &&
+                        has_feature(parser, FEATURE_UNIFORM_BLOCKS);
+        reserved = is_freed ? reserved : keyword->reserved;
     } else if (!read_type_name(parser, identifier->text, word, &reserved)) {
         return false;
     }

@@ -56,6 +56,9 @@ static COLD void obey_pragma(Parser *parser, const Token *pragma) {
                    {"use_storage_buffer", MODE_STORAGE_BUFFER_CLASS},
                    {"use_variable_pointers", MODE_VARIABLE_POINTERS},
                    {"shader_64bit_indexing", MODE_INDEXING_64_BIT}};
+    bool is_switch = starts_with(pragma->text, "debug(") || starts_with(pragma->text, "optimize(");
+    if (is_switch && parser->open_braces && !is_es(parser) && !is_vulkan(parser))
+        complain(parser, at(pragma->position), "this #pragma is allowed only outside functions");
     FOR_RANGE (i, COUNT_OF(pragmas)) {
         if (!same_string(pragma->text, pragmas[i].text))
             continue;

@@ -140,7 +140,7 @@ typedef struct Parser {
     bool has_lookahead;
     Token abandoned; /* where a syntax error struck */
     uint32_t open_braces;
-    bool in_for_header;
+    bool in_for_header, in_array_size;
     uint32_t nesting;
 
     Job *job;

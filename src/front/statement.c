@@ -134,13 +134,13 @@ static void open_loop(Parser *parser, const Hints *hints, Position position) {
     parser->loop_depth++;
 }
 
-/* The body of a `for` or a `while` shares the scope of its head. */
+/* The body of a `for` or a `while` shares the scope of its head; from GLSL 1.30 on, braces and all. */
 static void parse_loop_body(Parser *parser) {
     enter_nesting(parser);
     if (next_is(parser, TOKEN_LEFT_BRACE) && since(parser, 130, 100))
         parse_compound(parser);
     else
-        parse_scoped_statement(parser);
+        parse_statement(parser);
     leave_nesting(parser);
 }
 

@@ -45,7 +45,7 @@ static const ShapeName shape_names[] = {
     {"1DArray", {DIMENSION_1D, .arrayed = true}, FEATURE_TEXTURE_1D_ARRAYS, {0, 300}},
     {"CubeArray", {DIMENSION_CUBE, .arrayed = true}, FEATURE_CUBE_ARRAYS, {0, 310}},
     {"2DRect", {DIMENSION_RECT}, FEATURE_TEXTURE_RECTANGLES, {110, 100}},
-    {"Buffer", {DIMENSION_BUFFER}, FEATURE_TEXTURE_BUFFERS, {0, 300}},
+    {"Buffer", {DIMENSION_BUFFER}, FEATURE_TEXTURE_BUFFERS, {130, 300}},
     {"2DMS", {DIMENSION_2D, .multisampled = true}, FEATURE_MULTISAMPLE, {0, 300}},
     {"2DMSArray", {DIMENSION_2D, .arrayed = true, .multisampled = true}, FEATURE_MULTISAMPLE_ARRAYS, {0, 300}},
     {"2DShadow", {DIMENSION_2D, .shadow = true}, FEATURE_SHADOW_SAMPLERS, {110, 100}},
@@ -114,6 +114,12 @@ static bool read_image_shape(Parser *parser, const char *text, TypeKind kind, Sc
     while (row < end && !is_spelled(text, row->name))
         row++;
     bool is_plain_sampler = kind == TYPE_SAMPLER && scalar == SCALAR_FLOAT;
+    if (row != end && kind == TYPE_IMAGE && scalar == SCALAR_FLOAT && row->shape.shadow &&
+        row->shape.dimension <= DIMENSION_2D) {
+        *reserved = (Reservation){130, 0};
+        word->missing = FEATURE_NEVER;
+        return !since(parser, 420, 0);
+    }
     if (row == end || ((row->shape.shadow || row->shape.dimension == DIMENSION_EXTERNAL) && !is_plain_sampler))
         return false;
     if (kind == TYPE_IMAGE) {

@@ -228,7 +228,9 @@ static void check_instance(Parser *parser, const Block *block) {
                                                  : "in GLSL ES, a block cannot be an array of arrays");
     else if (is_unsized_array(type) && is_es(parser) && !per_vertex && !has_feature(parser, FEATURE_NONUNIFORM))
         complain(parser, range, "this array of blocks needs a size");
-    if (block->located && block->located != inner->length && declarator->qualifiers.location == UNSET)
+    if (block->located && each->kind == TYPE_ARRAY && !is_vulkan(parser))
+        complain(parser, range, "the members of an array of blocks cannot have locations; give the block one");
+    else if (block->located && block->located != inner->length && declarator->qualifiers.location == UNSET)
         complain(parser, block->name_range,
                  "either the block or every one of its members must have a location, if any does");
     if (slot_or(declarator->specifiers, SLOT_XFB_OFFSET, 0) % 8 && inner->contents & HOLDS_64_BIT)

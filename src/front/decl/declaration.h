@@ -125,6 +125,9 @@ bool is_per_vertex(const Parser *parser, Storage storage, uint32_t flags);
 void size_per_vertex_array(Parser *parser, Variable *variable);
 
 bool has_workgroups(const Parser *parser);
+
+/* At the end of the source: a size that is not given is 1. */
+void finish_local_size(Parser *parser);
 Expr *make_workgroup_size(Parser *parser, Range range);
 
 /* ---- types.c ---- */
@@ -160,6 +163,10 @@ bool parse_declaration(Parser *parser);
 
 /* The rest of one declarator, after its name. */
 void declare_variable(Parser *parser, Specifiers *specifiers, const Type *base, Identifier *name, Range range);
+
+/* NULL if there is none. An array takes its missing sizes from it. */
+Expr *parse_variable_initializer(Parser *parser, Declarator *declarator);
+void initialize_variable(Parser *parser, Variable *variable, const Expr *initializer);
 
 /* In OpenGL and ES, what is read before it is written is zero. */
 bool starts_at_zero(const Parser *parser, const Type *type);

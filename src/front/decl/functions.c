@@ -253,6 +253,8 @@ static void begin_body(Parser *parser, Function *function) {
         const Parameter *parameter = &function->parameters[i];
         if (parameter->name[0])
             declare_parameter(parser, parameter, i + 1);
+        else if (!since(parser, 120, 100))
+            complain(parser, at(parameter->position), "in GLSL 1.10, a parameter of a definition needs a name");
         if (parameter->direction == DIRECTION_OUT && starts_at_zero(parser, parameter->type))
             build_store(builder, i + 1, constant_zero(parser->module, parameter->type));
     }

@@ -58,19 +58,24 @@ static bool holds_nested_aggregate(const Type *record) {
     return false;
 }
 
-/* What GLSL ES bars between the vertex and fragment stages (GLSL ES 3.20, 4.3.4). */
-static const char *es_varying_fault(const Parser *parser, const Type *type, bool is_member) {
+/* What GLSL ES bars in patches, and between the vertex and fragment stages (GLSL ES 3.20, 4.3.4). */
+static const char *es_varying_fault(const Parser *parser, const Declarator *declarator, const Type *type,
+                                    bool is_member) {
     if (type->kind == TYPE_ARRAY && type->element->kind == TYPE_ARRAY && !is_member)
         return "an array of arrays";
-    if (is_member || (!in_stage(parser, SWZ_STAGE_VERTEX) && !in_stage(parser, SWZ_STAGE_FRAGMENT)))
+    bool is_patch = declarator->qualifiers.flags & QUALIFIER_PATCH;
+    if (is_member || !(is_patch || in_stage(parser, SWZ_STAGE_VERTEX) || in_stage(parser, SWZ_STAGE_FRAGMENT)))
         return NULL;
     if (type->kind == TYPE_ARRAY && type->contents & HOLDS_STRUCT)
         return "an array of structs";
-    return type->kind == TYPE_STRUCT && holds_nested_aggregate(type) ? "a struct that holds an array or a struct"
-                                                                     : NULL;
+    return type->kind == TYPE_STRUCT && (is_patch ? type->contents & HOLDS_ARRAY : holds_nested_aggregate(type))
+               ? "a struct that holds an array or a struct"
+               : NULL;
 }
 
-static const char *interface_type_fault(const Parser *parser, Storage storage, const Type *type, bool is_member) {
+static const char *interface_type_fault(const Parser *parser, const Declarator *declarator, const Type *type,
+                                        bool is_member) {
+    Storage storage = declarator->storage;
     if (type->contents & HOLDS_BOOL)
         return "a bool, or hold one";
     if (type->contents & HOLDS_OPAQUE &&
@@ -79,7 +84,7 @@ static const char *interface_type_fault(const Parser *parser, Storage storage, c
     if (is_vertex_input(parser, storage))
         return type->contents & HOLDS_STRUCT ? "a struct" : NULL;
     if (!is_fragment_output(parser, storage))
-        return is_es(parser) ? es_varying_fault(parser, type, is_member) : NULL;
+        return is_es(parser) ? es_varying_fault(parser, declarator, type, is_member) : NULL;
     return type->contents & HOLDS_STRUCT      ? "a struct"
            : type->contents & HOLDS_MATRIX    ? "a matrix"
            : type->contents & HOLDS_64_BIT    ? "of a 64-bit type"
@@ -98,7 +103,7 @@ static bool must_be_flat(const Parser *parser, Storage storage, const Type *type
 void check_varying_type(Parser *parser, const Declarator *declarator, const Type *type, bool is_member) {
     Storage storage = declarator->storage;
     Range range = declarator->range;
-    const char *fault = interface_type_fault(parser, storage, type, is_member);
+    const char *fault = interface_type_fault(parser, declarator, type, is_member);
     if (fault) {
         complain(parser, range, "%s cannot be %s", describe_interface(parser, storage), fault);
         return;
@@ -214,6 +219,8 @@ void check_interface_variable(Parser *parser, Declarator *declarator) {
         complain(parser, specifiers->range, "an interpolation qualifier needs 'in' or 'out', not 'varying'");
     if (specifiers->storage == WORD_VARYING && specifiers->flags & QUALIFIER_SAMPLE)
         complain(parser, specifiers->range, "'sample' needs 'in' or 'out', not 'varying'");
+    if (specifiers->storage == WORD_ATTRIBUTE && specifiers->slots && !since(parser, 130, 100))
+        complain(parser, specifiers->range, "a layout needs 'in', not 'attribute'");
     check_varying_type(parser, declarator, check_per_vertex(parser, declarator), false);
     check_location(parser, declarator);
     if (specifiers->slots & (SLOT_BIT(COMPONENT) | SLOT_BIT(INDEX)) && !has_slot(specifiers, SLOT_LOCATION))

@@ -93,7 +93,7 @@ static void record(Parser *parser, Specifiers *specifiers, const LayoutRow *row,
         value |= given->value;
     else if (repeated && given->value != value && row->value != NUMBER && (is_mode || row->target == SLOT_PRIMITIVE))
         complain(parser, at(position), "'%s' cannot go with '%s'; keep one", row->name, given->name);
-    else if (repeated && row->value == NUMBER && !is_es(parser))
+    else if (repeated && (row->value == NUMBER || row->target == SLOT_PRIMITIVE) && !is_es(parser))
         need_feature(parser, FEATURE_REPEATED_LAYOUT, at(position));
     *given = (LayoutValue){row->name, value, position};
     if (is_mode)

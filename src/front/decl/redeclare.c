@@ -89,6 +89,13 @@ static void redeclare_builtin(Parser *parser, Symbol *symbol, Declarator *declar
                  variable->name);
         return;
     }
+    if (symbol->redeclaration & REDECLARE_IN_BLOCK &&
+        parser->unnamed_block_redeclared[variable->storage == STORAGE_OUTPUT] &&
+        !builtin_modes(variable->qualifiers.builtin)) {
+        complain(parser, declarator->range, "'%s' can be declared again only inside its block, since that is",
+                 variable->name);
+        return;
+    }
     const char *what = arena_printf(parser->scratch, "'%s'", variable->name);
     uint32_t flags = QUALIFIER_INVARIANT | QUALIFIER_PRECISE | QUALIFIER_PER_PRIMITIVE | variable->qualifiers.flags;
     allow_flags(
@@ -114,11 +121,11 @@ static void redeclare_builtin(Parser *parser, Symbol *symbol, Declarator *declar
 
 bool redeclare_variable(Parser *parser, Declarator *declarator) {
     Symbol *symbol = find_symbol(parser, declarator->name);
-    if (!symbol || symbol->kind != SYMBOL_VARIABLE || !symbol->variable || next_is(parser, TOKEN_ASSIGN))
+    if (!symbol || symbol->kind != SYMBOL_VARIABLE || !symbol->variable)
         return false;
     Variable *variable = symbol->variable;
     if (symbol->depth == 0) {
-        if (parser->depth != GLOBAL_DEPTH || !may_redeclare(parser, symbol))
+        if (parser->depth != GLOBAL_DEPTH || !may_redeclare(parser, symbol) || next_is(parser, TOKEN_ASSIGN))
             return false;
         redeclare_builtin(parser, symbol, declarator);
         return true;
@@ -126,9 +133,14 @@ bool redeclare_variable(Parser *parser, Declarator *declarator) {
     if (symbol->depth != parser->depth || is_es(parser) || variable->storage != declarator->storage ||
         !can_size(variable->type, declarator->type))
         return false;
+    const Expr *initializer = parse_variable_initializer(parser, declarator);
+    if (declarator->type == ERROR_TYPE)
+        return true;
     resize_array(parser, variable, declarator->type, declarator->range);
     if (variable->per_vertex)
         size_per_vertex_array(parser, variable);
+    if (variable->type == declarator->type)
+        initialize_variable(parser, variable, initializer);
     return true;
 }
 
@@ -157,6 +169,8 @@ static void redeclare_members(Parser *parser, const Declarator *block) {
             report_stray_member(parser, block->type, member);
             continue;
         }
+        if (variable->redeclared)
+            complain(parser, at(member->position), "'%s' is already declared again outside the block", member->name);
         retype_builtin(parser, variable, member->type, at(member->position));
         take_qualifiers(&variable->qualifiers, &member->qualifiers);
         if (xfb_offset != UNSET) {

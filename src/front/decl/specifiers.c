@@ -63,6 +63,8 @@ static void add_storage(Parser *parser, Specifiers *specifiers, unsigned storage
 static void parse_subroutine(Parser *parser, Specifiers *specifiers, Range range) {
     if (is_vulkan(parser))
         wrong_dialect(parser, range, "'subroutine'");
+    if (specifiers->is_subroutine)
+        complain(parser, range, "'subroutine' is given twice");
     specifiers->is_subroutine = true;
     advance(parser);
     if (!accept(parser, TOKEN_LEFT_PAREN))
@@ -125,7 +127,7 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers) {
             rank = parse_one_word(parser, specifiers, range);
             in_order = rank == RANK_ANY || rank >= latest;
         }
-        if (!in_order)
+        if (!in_order && !has_feature(parser, FEATURE_GPU_SHADER4))
             need_feature(parser, FEATURE_ANY_QUALIFIER_ORDER, range);
         latest = MAX(latest, rank);
     }

@@ -123,9 +123,13 @@ static Limit mode_limit(const Parser *parser, Mode mode) {
         return in_stage(parser, SWZ_STAGE_MESH) ? LIMIT_MAX_MESH_OUTPUT_VERTICES : LIMIT_MAX_GEOMETRY_OUTPUT_VERTICES;
     case MODE_MAX_PRIMITIVES: return LIMIT_MAX_MESH_OUTPUT_PRIMITIVES;
     case MODE_INVOCATIONS: return LIMIT_MAX_GEOMETRY_SHADER_INVOCATIONS;
-    case MODE_LOCAL_SIZE_X: return LIMIT_MAX_COMPUTE_WORK_GROUP_SIZE_X;
-    case MODE_LOCAL_SIZE_Y: return LIMIT_MAX_COMPUTE_WORK_GROUP_SIZE_Y;
-    case MODE_LOCAL_SIZE_Z: return LIMIT_MAX_COMPUTE_WORK_GROUP_SIZE_Z;
+    case MODE_LOCAL_SIZE_X:
+    case MODE_LOCAL_SIZE_Y:
+    case MODE_LOCAL_SIZE_Z:
+        return mode - MODE_LOCAL_SIZE_X +
+               (in_stage(parser, SWZ_STAGE_MESH)   ? LIMIT_MAX_MESH_WORK_GROUP_SIZE_X
+                : in_stage(parser, SWZ_STAGE_TASK) ? LIMIT_MAX_TASK_WORK_GROUP_SIZE_X
+                                                   : LIMIT_MAX_COMPUTE_WORK_GROUP_SIZE_X);
     case MODE_VIEW_COUNT: return LIMIT_MAX_VIEWS;
     default: return LIMIT_COUNT;
     }
@@ -181,6 +185,25 @@ static void apply_local_size(Parser *parser, const Specifiers *specifiers) {
                      "the size of the workgroup");
     if (has_mode(&module->modes, MODE_LOCAL_SIZE_VARIABLE) && module->modes.stated & LOCAL_SIZE_MODES)
         complain(parser, specifiers->range, "a workgroup's size cannot be both fixed and variable");
+}
+
+void finish_local_size(Parser *parser) {
+    Module *module = parser->module;
+    Modes *modes = &module->modes;
+    bool is_specialized = module->local_size[0] | module->local_size[1] | module->local_size[2];
+    if (!(modes->stated & LOCAL_SIZE_MODES) && !is_specialized)
+        return;
+    for (Mode mode = MODE_LOCAL_SIZE_X; mode <= MODE_LOCAL_SIZE_Z; mode++)
+        if (!has_mode(modes, mode))
+            set_mode(modes, mode, 1, 0);
+    if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || is_specialized)
+        return;
+    const int32_t *size = &modes->values[MODE_LOCAL_SIZE_X];
+    Range range = at(modes->positions[MODE_DERIVATIVE_GROUP]);
+    if (modes->values[MODE_DERIVATIVE_GROUP] == DERIVATIVE_GROUP_QUADS && (size[0] % 2 || size[1] % 2))
+        complain(parser, range, "derivatives by quads need an even local_size_x and local_size_y");
+    else if ((int64_t)size[0] * size[1] % 4 * size[2] % 4)
+        complain(parser, range, "derivatives need a workgroup whose size is a multiple of 4");
 }
 
 Expr *make_workgroup_size(Parser *parser, Range range) {
@@ -244,9 +267,11 @@ static void declare_block_defaults(Parser *parser, Specifiers *specifiers, bool 
     defaults->row_major = slot_or(specifiers, SLOT_ROW_MAJOR, defaults->row_major);
     if (is_uniform && slot_or(specifiers, SLOT_PACKING, PACKING_STD140) == PACKING_STD430)
         need_feature(parser, FEATURE_SCALAR_LAYOUT, slot_range(specifiers, SLOT_PACKING));
-    parser->default_sampler_flags =
-        (uint32_t)slot_or(specifiers, SLOT_SAMPLER_FLAGS, (int32_t)parser->default_sampler_flags);
-    parser->default_image_flags = (uint32_t)slot_or(specifiers, SLOT_IMAGE_FLAGS, (int32_t)parser->default_image_flags);
+    parser->default_sampler_flags |= (uint32_t)slot_or(specifiers, SLOT_SAMPLER_FLAGS, 0);
+    parser->default_image_flags |= (uint32_t)slot_or(specifiers, SLOT_IMAGE_FLAGS, 0);
+    const uint32_t both = QUALIFIER_BINDLESS | QUALIFIER_BOUND;
+    if (specifiers->slots & handles && (parser->default_sampler_flags == both || parser->default_image_flags == both))
+        complain(parser, specifiers->range, "the default cannot be both bindless and bound; keep one");
 }
 
 void declare_defaults(Parser *parser, Specifiers *specifiers) {

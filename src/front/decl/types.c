@@ -11,7 +11,10 @@ void check_type_size(Parser *parser, const Type *type, Range range) {
 
 /* Fills in the length, or gives false. */
 static bool parse_array_size(Parser *parser, Type *array) {
+    /* The comma operator left constant expressions in GLSL 4.30, but array sizes in 1.20. */
+    parser->in_array_size = since(parser, 120, 300);
     Expr *size = check_constant_integer(parser, parse_conditional(parser), true, "an array's size");
+    parser->in_array_size = false;
     if (!size)
         return false;
     int64_t length = constant_integer(parser->module, default_value(parser->module, size->value));
@@ -70,7 +73,7 @@ static void parse_member_declaration(Parser *parser, Members *members, StringMap
     Specifiers specifiers;
     parse_specifiers(parser, &specifiers);
     const Type *base = parse_type(parser, &specifiers);
-    if (specifiers.defines_struct && (since(parser, 120, 100) || without_arrays(base)->name[0] == '\0'))
+    if (specifiers.defines_struct && since(parser, 120, 100))
         complain(parser, specifiers.range, "a struct cannot be defined inside a struct or a block; define it above");
     do {
         Declarator member = {&specifiers, .range = token_range(&parser->token), .qualifiers = NO_QUALIFIERS};
@@ -133,6 +136,8 @@ static void check_struct_member(Parser *parser, Declarator *member, void *user) 
         complain(parser, member->range, "an array in a struct needs a size");
     else if (member->type->contents & HOLDS_ATOMIC_COUNTER)
         complain(parser, member->range, "an atomic counter cannot be in a struct");
+    else
+        check_image_format(parser, member, is_handle);
 }
 
 /* struct: 'struct' [ name ] members */

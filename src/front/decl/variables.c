@@ -14,8 +14,7 @@ Variable *new_global(Parser *parser, const Declarator *declarator) {
     return variable;
 }
 
-/* NULL if there is none. An array takes its missing sizes from it. */
-static Expr *parse_variable_initializer(Parser *parser, Declarator *declarator) {
+Expr *parse_variable_initializer(Parser *parser, Declarator *declarator) {
     if (!accept(parser, TOKEN_ASSIGN))
         return NULL;
     Expr *initializer = parse_initializer(parser, declarator->type);
@@ -138,14 +137,15 @@ static void declare_local(Parser *parser, Declarator *declarator, const Expr *in
         build_store(builder, symbol->value, value ? value : constant_zero(parser->module, type));
 }
 
-static void initialize_global(Parser *parser, Variable *variable, const Expr *initializer) {
-    if (is_known(initializer)) {
+static void initialize_private(Parser *parser, Variable *variable, const Expr *initializer) {
+    if (is_known(initializer) && !parser->function) {
         variable->initializer = initializer->value;
         return;
     }
     if (initializer->flags & EXPR_VARIES && !is_vulkan(parser))
         need_feature(parser, FEATURE_RUNTIME_GLOBAL_INITIALIZER, initializer->range);
     variable->has_dynamic_initializer = true;
+    variable->use.flags |= USE_WRITTEN;
     Value value = emit_value(parser, initializer, variable->qualifiers.precision);
     build_store(builder_at(parser, initializer, variable->qualifiers.precision), variable->value, value);
 }
@@ -203,12 +203,15 @@ static void initialize_interface(Parser *parser, Variable *variable, const Expr 
         variable->initializer = initializer->value;
 }
 
+void initialize_variable(Parser *parser, Variable *variable, const Expr *initializer) {
+    if (initializer && !is_error(initializer))
+        (variable->storage == STORAGE_PRIVATE ? initialize_private : initialize_interface)(parser, variable,
+                                                                                           initializer);
+}
+
 static void declare_global(Parser *parser, Declarator *declarator, const Expr *initializer) {
     Variable *variable = new_global(parser, declarator);
-    if (initializer && !is_error(initializer) && declarator->storage == STORAGE_PRIVATE)
-        initialize_global(parser, variable, initializer);
-    else if (initializer && !is_error(initializer))
-        initialize_interface(parser, variable, initializer);
+    initialize_variable(parser, variable, initializer);
     bind_variable(declare_symbol(parser, declarator, SYMBOL_VARIABLE), variable);
 }
 

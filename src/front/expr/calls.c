@@ -205,9 +205,11 @@ static NO_INLINE Candidate choose_inexact(Parser *parser, const Call *call, cons
 /* ---- Arguments ---- */
 
 static bool check_memory_qualifiers(Parser *parser, const Expr *argument, const Parameter *parameter) {
-    uint32_t dropped = argument->qualifiers & ~parameter->flags & QUALIFIERS_MEMORY &
-                       ~(uint32_t)(QUALIFIER_RESTRICT | QUALIFIER_NONTEMPORAL);
-    if (!dropped || without_arrays(argument->type)->kind != TYPE_IMAGE)
+    /* GLSL 4.20 lets 'restrict' be dropped; the extension before it does not. */
+    uint32_t droppable = QUALIFIER_NONTEMPORAL | (since(parser, 420, 310) ? QUALIFIER_RESTRICT : 0);
+    uint32_t dropped = argument->qualifiers & ~parameter->flags & QUALIFIERS_MEMORY & ~droppable;
+    bool is_handle = is_bindless(parser) && storage_of(argument) != STORAGE_UNIFORM;
+    if (!dropped || without_arrays(argument->type)->kind != TYPE_IMAGE || is_handle)
         return true;
     const char *keyword = qualifier_keyword(dropped & (0 - dropped));
     complain(parser, argument->range, "this image is %s, so the parameter must be declared %s too", keyword, keyword);

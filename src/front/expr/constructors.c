@@ -53,6 +53,8 @@ static Expr *make_from_parts(Parser *parser, const Type *type, Expr *arguments, 
     if (count > (uint32_t)parser->job->limits[LIMIT_OPERANDS])
         fail_limit(parser->job, range, LIMIT_OPERANDS, "the number of elements");
     if (type->kind == TYPE_ARRAY) {
+        if (!need_feature(parser, FEATURE_ARRAY_VALUES, range))
+            return error_expr(parser, range);
         if (type->specialized_length)
             return REJECT(parser, range, "an array sized by a specialization constant cannot be constructed");
         type = array_type(parser->module, sized_like(parser, type->element, arguments->type),

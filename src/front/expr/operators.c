@@ -318,7 +318,7 @@ Expr *make_sequence(Parser *parser, Expr *left, Expr *right) {
         return error_expr(parser, spanning(left, right));
     Expr *expr = new_operation(parser, EXPR_SEQUENCE, OP_NOP, right->type, spanning(left, right), pair(left, right));
     expr->precision = right->precision;
-    if (since(parser, 430, 300))
+    if (since(parser, 430, 300) || parser->in_array_size)
         expr->flags |= EXPR_VARIES;
     return fold(parser, expr);
 }
