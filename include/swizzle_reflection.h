@@ -118,7 +118,7 @@ typedef struct swz_parameter {
     int32_t index;           /* of the register, the sampler or the block */
     int32_t channel, count;  /* the first, and how many; of a block, its size in channels */
     const char *binding;     /* the state that an ARB program names itself, so that the host need load nothing */
-    swz_values initializer;  /* as the register holds it */
+    swz_values initializer;  /* as the register holds it; of a sampler, its texture unit */
 } swz_parameter;
 
 #define SWZ_LIST(T)                                                                                                    \

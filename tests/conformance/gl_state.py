@@ -10,6 +10,9 @@ from .values import Number, parse_type, store
 
 Vector = tuple[float, ...]
 
+# Outside an array of blocks, a uniform has its latest value, whichever element the commands had chosen.
+ANY_BLOCK = -1
+
 IDENTITY: Vector = tuple(float(row == column) for column in range(4) for row in range(4))
 
 
@@ -87,7 +90,8 @@ class State:
     depth_function: str = "GL_LESS"
 
     def with_uniform(self, name: str, numbers: Sequence[Number], block_index: int = 0) -> "State":
-        return replace(self, uniforms={**self.uniforms, (name.removesuffix("[0]"), block_index): numbers})
+        return replace(self, uniforms=self.uniforms | {(name.removesuffix("[0]"), index): numbers
+                                                       for index in (block_index, ANY_BLOCK)})
 
     def attribute(self, name: str) -> Vector:
         """The value of a vertex input that no array feeds."""
@@ -106,13 +110,14 @@ class State:
         return {"gl_DepthRange.near": (0,), "gl_DepthRange.far": (1,), "gl_DepthRange.diff": (1,),
                 "gl_LightModel.ambient": (0.2, 0.2, 0.2, 1), "gl_NormalScale": (1,), "gl_NumSamples": (1,)}.get(name)
 
-    def uniform(self, name: str, block_index: int = 0) -> Sequence[Number] | None:
+    def uniform(self, name: str, block_index: int = ANY_BLOCK) -> Sequence[Number] | None:
         """The numbers of a uniform or of one element of it, column by column; None if nothing set it."""
         if name.startswith("gl_"):
             return self.built_in(name)
-        return self.uniforms.get((name.removesuffix("[0]"), block_index))
+        name = name.removesuffix("[0]")
+        return self.uniforms.get((name, block_index), self.uniforms.get((name, 0)) if block_index < 0 else None)
 
-    def values(self, uniform: dict[str, Any], block_index: int = 0) -> list[Sequence[Number]]:
+    def values(self, uniform: dict[str, Any], block_index: int = ANY_BLOCK) -> list[Sequence[Number]]:
         """The numbers of each element of a uniform in the reflection: as set, else as initialised, else zero."""
         type = parse_type(uniform["type"])
         count = type.columns * type.rows
@@ -126,10 +131,11 @@ class State:
         name = block["name"].partition("[")[0]
         siblings = [number for number, other in enumerate(reflection["uniform_blocks"])
                     if other["name"].partition("[")[0] == name]
+        element_of_array = siblings.index(index) if len(siblings) > 1 else ANY_BLOCK
         memory = bytearray(block["size"])
         for uniform in reflection["uniforms"]:
             if uniform["block"] in siblings:
-                for element, numbers in enumerate(self.values(uniform, siblings.index(index))):
+                for element, numbers in enumerate(self.values(uniform, element_of_array)):
                     store(memory, uniform["offset"] + element * uniform["array_stride"], parse_type(uniform["type"]),
                           numbers, uniform["matrix_stride"], uniform["row_major"])
         return bytes(memory)

@@ -1,9 +1,9 @@
 """A host for Swizzle's TGSI: it loads registers, and binds samplers and blocks, as the parameter table says."""
 
-import struct
+from dataclasses import replace
 
 from tests.support import virgl
-from tests.support.scene import Result, Scene
+from tests.support.scene import Result, Scene, floats
 
 from . import compiler, script, vec4
 from .compiler import Reflection
@@ -25,7 +25,10 @@ def load_parameters(device: virgl.Device, reflection: Reflection, stage: str, dr
         data = draw.state.block_bytes(reflection, blocks.index(entry["name"]))
         device.set_block(stage, entry["index"] + 1, data.ljust(4 * entry["count"], b"\0"))
     for entry in vec4.parameters(reflection, stage, "sampler"):
-        if texture := draw.state.textures.get(vec4.unit_of(entry, reflection, draw.state)):
+        if texture := draw.state.textures.get(vec4.unit_of(entry, draw.state)):
+            # From GLSL 1.30 on, a comparison gives its result whatever the depth mode.
+            if reflection["version"] >= 130:
+                texture = replace(texture, depth_mode="intensity")
             device.set_texture(stage, entry["index"], texture)
 
 
@@ -43,8 +46,8 @@ def attribute_arrays(reflection: Reflection, draw: script.Draw) -> list[tuple[st
     return [arrays.get(location, unused) for location in range(max(arrays, default=0) + 1)]
 
 
-def open_device(program: compiler.Program, size: tuple[int, int]) -> virgl.Device:
-    return virgl.Device({stage: path.read_text() for stage, path in program.stages.items()}, size)
+def open_device(program: compiler.Program, size: tuple[int, int], float_targets: int = 0) -> virgl.Device:
+    return virgl.Device({stage: path.read_text() for stage, path in program.stages.items()}, size, float_targets)
 
 
 def draw_on(device: virgl.Device, reflection: Reflection, draw: script.Draw) -> None:
@@ -52,7 +55,12 @@ def draw_on(device: virgl.Device, reflection: Reflection, draw: script.Draw) -> 
         load_parameters(device, reflection, stage, draw)
     device.set_attributes(attribute_arrays(reflection, draw))
     device.set_state(draw.state)
-    device.draw(draw.primitive, draw.first, draw.count, draw.instances)
+    # virglrenderer has no quadrilaterals: its guests split them.
+    if draw.primitive == "GL_QUADS":
+        for first in range(draw.first, draw.first + draw.count, 4):
+            device.draw("GL_TRIANGLE_FAN", first, 4, draw.instances)
+    else:
+        device.draw(draw.primitive.replace("QUAD", "TRIANGLE"), draw.first, draw.count, draw.instances)
 
 
 def run(program: compiler.Program, scene: Scene) -> Result:
@@ -63,10 +71,11 @@ def run(program: compiler.Program, scene: Scene) -> Result:
     for name, numbers in {**scene.uniforms, **{name: [unit] for unit, name in enumerate(scene.textures)}}.items():
         state = state.with_uniform(name, numbers)
     attributes = [script.Attribute(name, 0, "float", values) for name, values in scene.attributes.items()]
-    with open_device(program, scene.size) as device:
+    with open_device(program, scene.size, scene.attachments) as device:
         draw_on(device, program.reflection(),
                 script.Draw(state, f"GL_{scene.primitive.upper()}", 0, scene.vertices, 1, attributes))
-        return Result(device.width, [[byte / 255 for byte in device.read()]])
+        return Result(device.width, [floats(device.read(color)) for color in device.colors],
+                      floats(device.read(device.depth)))
 
 
 def follow(test: ShaderTest, program: compiler.Program) -> None:
@@ -80,9 +89,9 @@ def follow(test: ShaderTest, program: compiler.Program) -> None:
             elif isinstance(step, script.Draw):
                 draw_on(device, reflection, step)
             elif step.of_depth:
-                step.check_depth(struct.unpack_from("f", device.read(True), 4 * (step.y * device.width + step.x))[0])
+                step.check_depth(floats(device.read(device.depth))[step.y * device.width + step.x])
             else:
-                image = image or device.read()
+                image = image or device.read(device.colors[0])
                 step.check_in(image, device.width)
                 continue
             image = None

@@ -40,7 +40,7 @@ def parse_type(name: str) -> Type:
 def parse_number(text: str, format: str) -> Number:
     """Reads a number as piglit does: hexadecimal gives the bits, and text after the number is ignored."""
     size = struct.calcsize(format)
-    if found := re.match(r"0[xX][0-9a-fA-F]+", text):
+    if found := re.match(r"-?0[xX][0-9a-fA-F]+", text):
         bits = int(found[0], 16)
     elif format in "efd":
         found = re.match(r"[-+]?(inf|nan|(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)", text, re.IGNORECASE)

@@ -70,11 +70,5 @@ def numbers_of(entry: Parameter, state: State) -> Sequence[Number]:
     return [number != 0 for number in numbers] if parse_type(entry["type"]).scalar == "bool" else numbers
 
 
-def unit_of(sampler: Parameter, reflection: Reflection, state: State) -> int:
-    if numbers := state.uniform(sampler["name"]):
-        return int(numbers[0])
-    found = re.fullmatch(r"(.*?)(?:\[(\d+)\])?", sampler["name"])
-    assert found
-    first = next((uniform["unit"] for uniform in reflection["uniforms"]
-                  if uniform["name"].removesuffix("[0]") == found[1]), 0)
-    return int(first) + int(found[2] or 0) if first > 0 else 0
+def unit_of(sampler: Parameter, state: State) -> int:
+    return int((state.uniform(sampler["name"]) or sampler["initializer"])[0])

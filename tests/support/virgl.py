@@ -4,6 +4,7 @@ import ctypes
 import os
 import struct
 import tempfile
+from array import array
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
@@ -52,7 +53,7 @@ class Bind(IntEnum):
     CONSTANT_BUFFER = 64
 
 
-DEPTH_FORMAT, BYTE_FORMAT, COLOR_FORMAT = 18, 64, 67
+SHADOW_FORMAT, DEPTH_FORMAT, FLOAT_FORMAT, BYTE_FORMAT, COLOR_FORMAT = 16, 18, 31, 64, 67
 ATTRIBUTE_FORMATS = {"float": 31, "uint": 196, "int": 200}
 STAGES = {"vert": 0, "frag": 1, "geom": 2}
 TARGETS = {"buffer": 0, "1D": 1, "2D": 2, "3D": 3, "Rect": 5, "1DArray": 6, "2DArray": 7}
@@ -102,7 +103,8 @@ class Renderer:
 
     def call(self, name: str, *arguments: object) -> None:
         status, printed = self.quietly(name, *arguments)
-        if status or printed:
+        # It says this of gl_ClipVertex as a geometry input, and then passes that on like any varying.
+        if status or printed.replace("unhandled input semantic: e\n", ""):
             # A context that has seen an error refuses all that follows.
             self.quietly("context_destroy", CONTEXT)
             self.quietly("context_create", CONTEXT, 4, b"test")
@@ -120,22 +122,25 @@ def renderer() -> Renderer:
 
 
 class Device:
-    """One program and its target. Use it in a `with` statement."""
+    """One program and its targets: one of RGBA8, or some of floats. Use it in a `with` statement."""
 
-    def __init__(self, shaders: dict[str, str], size: tuple[int, int]) -> None:
+    def __init__(self, shaders: dict[str, str], size: tuple[int, int], float_targets: int = 0) -> None:
         self.renderer = renderer()
         self.shaders = shaders
         self.width, self.height = size
+        self.formats = [FLOAT_FORMAT] * float_targets or [COLOR_FORMAT]
         self.stream = bytearray()
         self.resources: list[int] = []
         self.objects: list[tuple[Object, int]] = []
 
     def __enter__(self) -> "Device":
-        self.color = self.resource("2D", COLOR_FORMAT, Bind.RENDER_TARGET, self.width, self.height, flags=Y_0_TOP)
+        self.renderer.quietly("force_ctx_0")  # The process may have made a context of its own current.
+        self.colors = [self.resource("2D", format, Bind.RENDER_TARGET, self.width, self.height, flags=Y_0_TOP)
+                       for format in self.formats]
         self.depth = self.resource("2D", DEPTH_FORMAT, Bind.DEPTH, self.width, self.height, flags=Y_0_TOP)
         surfaces = [self.create(Object.SURFACE, words(resource, format, 0, 0))
-                    for resource, format in ((self.depth, DEPTH_FORMAT), (self.color, COLOR_FORMAT))]
-        self.command(Command.FRAMEBUFFER, words(1, *surfaces))
+                    for resource, format in ((self.depth, DEPTH_FORMAT), *zip(self.colors, self.formats))]
+        self.command(Command.FRAMEBUFFER, words(len(self.colors), *surfaces))
         self.command(Command.VIEWPORT, words(0) + floats(self.width / 2, self.height / 2, 0.5) * 2)
         self.bind(Object.BLEND, words(0, 0, *[15 << 27] * 8))
         for stage, number in STAGES.items():
@@ -202,7 +207,7 @@ class Device:
         return resource
 
     def clear(self, color: Vector | None, depth: float | None) -> None:
-        buffers = (depth is not None) | (color is not None) << 2
+        buffers = (depth is not None) | (color is not None) * ((1 << len(self.colors)) - 1) << 2
         self.command(Command.CLEAR, words(buffers) + floats(*color or (0, 0, 0, 0)) + struct.pack("d", depth or 0)
                      + words(0))
 
@@ -214,11 +219,12 @@ class Device:
         self.command(Command.UNIFORM_BUFFER, words(STAGES[stage], index, 0, len(data), resource))
 
     def set_texture(self, stage: str, index: int, texture: Texture) -> None:
-        format = DEPTH_FORMAT if texture.shadow else COLOR_FORMAT
+        format = SHADOW_FORMAT if texture.shadow else COLOR_FORMAT
         resource = self.resource(texture.target, format, Bind.SAMPLER_VIEW, texture.width, texture.height,
                                  texture.depth, len(texture.levels))
         for level, texels in enumerate(texture.levels):
-            data = floats(*(texel[0] for texel in texels)) if texture.shadow else texture.level_bytes(level)
+            data = (array("H", (round(texel[0] * 0xFFFF) for texel in texels)).tobytes() if texture.shadow
+                    else texture.level_bytes(level))
             self.transfer("write", resource, level,
                           (max(texture.width >> level, 1), max(texture.height >> level, 1), texture.depth), data)
         swizzle = DEPTH_MODES[texture.depth_mode] if texture.shadow else (CHANNELS.index(texture.swizzle_r), 1, 2, 3)
@@ -263,10 +269,9 @@ class Device:
                                          0xFFFFFFFF, 0))
         self.submit()
 
-    def read(self, of_depth: bool = False) -> bytes:
-        """The whole target, bottom row first: RGBA8, or a float for each depth."""
+    def read(self, target: int) -> bytes:
+        """All of `depth` or of one of `colors`, bottom row first."""
         self.submit()
-        row = 4 * self.width
-        data = self.transfer("read", self.depth if of_depth else self.color, 0, (self.width, self.height, 1),
-                             bytes(row * self.height))
+        row = self.width * (16 if target != self.depth and FLOAT_FORMAT in self.formats else 4)
+        data = self.transfer("read", target, 0, (self.width, self.height, 1), bytes(row * self.height))
         return b"".join(data[start:start + row] for start in range(len(data) - row, -1, -row))

@@ -168,6 +168,9 @@ uint32_t parameter_sampler(ParameterTable *table, const Place *place) {
         entry = add_entry(table, place->variable, key, "sampler");
         describe(table, entry, place->variable, place->offset / 4);
         entry->index = (int32_t)table->sampler_count++;
+        int32_t binding = place->variable->qualifiers.binding, *unit = NEW(table->module->job->results, int32_t);
+        *unit = binding == UNSET ? 0 : binding + (int32_t)(place->offset / 4);
+        entry->initializer = (swz_values){unit, 1, SWZ_INT};
     }
     return entry->index;
 }

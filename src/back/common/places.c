@@ -11,7 +11,7 @@ static bool is_interface(const Variable *variable) {
 }
 
 static bool is_buffer_block(const Variable *variable) {
-    return !is_interface(variable) && without_arrays(variable->type)->kind == TYPE_BLOCK;
+    return variable->storage >= STORAGE_UNIFORM && without_arrays(variable->type)->kind == TYPE_BLOCK;
 }
 
 static void apply_qualifiers(Place *place, const Qualifiers *qualifiers) {
@@ -29,7 +29,8 @@ Place variable_place(const Variable *variable) {
     place.variable = variable;
     place.in_buffer = is_buffer_block(variable);
     place.packing = without_arrays(variable->type)->packing;
-    place.picks_element = variable->type->kind == TYPE_ARRAY && (variable->per_vertex || place.in_buffer);
+    place.picks_element =
+        variable->type->kind == TYPE_ARRAY && ((variable->per_vertex && is_interface(variable)) || place.in_buffer);
     apply_qualifiers(&place, &variable->qualifiers);
     return place;
 }

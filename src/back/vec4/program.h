@@ -35,7 +35,7 @@ typedef enum OpcodeTrait {
 } OpcodeTrait;
 
 typedef struct OpcodeInfo {
-    char name[9];
+    char name[16];
     uint8_t sources, shape, traits;
 } OpcodeInfo;
 
@@ -112,9 +112,10 @@ typedef struct TemporaryArray {
 /* TGSI's names for what an input or an output is. */
 #define SEMANTICS(X)                                                                                                   \
     X(GENERIC)                                                                                                         \
-    X(POSITION) X(COLOR) X(BCOLOR) X(FOG) X(PSIZE) X(NORMAL) X(FACE) X(PRIM_ID) X(INSTANCEID) X(VERTEXID) X(STENCIL)   \
-        X(CLIPDIST) X(CLIPVERTEX) X(TEXCOORD) X(PCOORD) X(VIEWPORT_INDEX) X(LAYER) X(SAMPLEID) X(SAMPLEPOS)            \
-            X(SAMPLEMASK) X(INVOCATIONID)
+    X(POSITION)                                                                                                        \
+    X(COLOR) X(BCOLOR) X(FOG) X(PSIZE) X(NORMAL) X(FACE) X(PRIM_ID) X(INSTANCEID) X(VERTEXID) X(STENCIL) X(CLIPDIST)   \
+        X(CLIPVERTEX) X(TEXCOORD) X(PCOORD) X(VIEWPORT_INDEX) X(LAYER) X(SAMPLEID) X(SAMPLEPOS) X(SAMPLEMASK)          \
+            X(INVOCATIONID)
 
 typedef enum Semantic {
 #define X(id) SEMANTIC_##id,

@@ -258,10 +258,10 @@ static Operand select_subtraction(Selector *selector, const Inst *inst, const Op
 Operand select_arithmetic(Selector *selector, const Inst *inst) {
     const Function *function = selector->function;
     bool is_arb = selector->program->device.arb;
-    if (inst->op > OP_FWIDTH_COARSE)
-        fail_not_implemented(selector->module->job, at(selector->position), "interpolation functions on this target");
     if (is_arb && op_traits[inst->op] & TRAIT_CONVERGENT)
-        refuse_feature(selector, "a derivative");
+        refuse_feature(selector, "a derivative or an interpolation function");
+    if (inst->op >= OP_INTERPOLATE_AT_CENTROID)
+        return select_interpolation(selector, inst);
 
     Scalar scalar = type_of(function, inst->few[0])->scalar;
     unsigned width = MAX(inst->type->rows, type_of(function, inst->few[0])->rows);

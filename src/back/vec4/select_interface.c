@@ -191,6 +191,12 @@ static Lane port_lane(Selector *selector, const Place *place, const BuiltinPort 
     return (Lane){port_register(selector, port), file, offset % 4, .dimension = place->element};
 }
 
+static Operand pinned_copy(Selector *selector, Operand value) {
+    value = compute1(selector, VEC4_MOV, value);
+    array_last(&selector->program->code)->pinned = true;
+    return value;
+}
+
 Operand select_input(Selector *selector, const Access *access) {
     const Place *place = &access->place;
     BuiltinPort kind = describe_port(selector, place);
@@ -202,11 +208,20 @@ Operand select_input(Selector *selector, const Access *access) {
     }
     if (place->builtin == BUILTIN_FRONT_FACING)
         return compute2(selector, VEC4_FSLT, splat_operand(float_lane(0), 1), value);
-    if (kind.traits & PORT_MOVE_ONLY) {
-        value = compute1(selector, VEC4_MOV, value);
-        array_last(&selector->program->code)->pinned = true;
-    }
-    return value;
+    return kind.traits & PORT_MOVE_ONLY ? pinned_copy(selector, value) : value;
+}
+
+Operand select_interpolation(Selector *selector, const Inst *inst) {
+    Access access = access_of(selector, inst->few[0]);
+    if (!access.place.variable || access.place.variable->storage != STORAGE_INPUT)
+        fail_not_implemented(selector->module->job, at(selector->position), "interpolating a packed input");
+    Operand sources[2] = {select_input(selector, &access)};
+    if (inst->count > 1)
+        sources[1] = operand_of(selector, inst->few[1], type_of(selector->function, inst->few[1])->rows);
+    /* virglrenderer takes a sample's number only from a temporary. */
+    if (inst->op == OP_INTERPOLATE_AT_SAMPLE)
+        sources[1] = pinned_copy(selector, sources[1]);
+    return compute(selector, VEC4_INTERP_CENTROID + inst->op - OP_INTERPOLATE_AT_CENTROID, sources);
 }
 
 void select_output(Selector *selector, const Place *place, Operand value) {

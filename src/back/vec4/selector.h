@@ -100,6 +100,7 @@ Instruction *emit_masked_move(Selector *selector, Operand target, Operand value)
 
 /* Of a scalar or a vector. */
 Operand select_input(Selector *selector, const Access *access);
+Operand select_interpolation(Selector *selector, const Inst *inst);
 void select_output(Selector *selector, const Place *place, Operand value);
 
 /* ---- select_texture.c ---- */

@@ -11,6 +11,7 @@ from ..compiler import Failure, Reflection
 from ..execution import RewritingSuite
 from ..gl_state import State
 from ..shader_test import ShaderTest, format_sections
+from ..values import parse_type
 
 SECTIONS = {"vert": "vertex program", "frag": "fragment program"}
 LOCALS = {"vert": "local_vp", "frag": "local_fp"}
@@ -27,6 +28,12 @@ EXCLUDED_TEXT = {
     "needs integers, flat varyings or uniform blocks":
         r"GL_EXT_gpu_shader4|GL_ARB_uniform_buffer_object|GL_ARB_shader_bit_encoding|GL_ARB_shading_language_packing",
 }
+
+
+def varying_components(test: ShaderTest) -> int:
+    text = "".join(text for stage, text in test.shaders if stage == "frag")
+    return sum(parse_type(type).columns * parse_type(type).rows * int(before or after or 1) for type, before, after
+               in re.findall(r"\bvarying\s+(\w+)(?:\[(\d+)\])?\s+\w+(?:\[(\d+)\])?", text))
 
 
 class Translator:
@@ -72,7 +79,7 @@ class Translator:
         """Points the program at the units and arrays where the runner, which has no names to go by, puts things."""
         units = {}
         for sampler in vec4.parameters(self.reflection, stage, "sampler"):
-            found = {vec4.unit_of(sampler, self.reflection, state) for state in self.draws}
+            found = {vec4.unit_of(sampler, state) for state in self.draws}
             if len(found) > 1:
                 raise Failure("the route cannot move a sampler to another unit between draws")
             units[str(sampler["index"])] = min(found, default=0)
@@ -93,6 +100,8 @@ class PiglitArb(RewritingSuite):
                 return cause
         if any(stage == "vert" and re.search(r"\b(texture|shadow)\w+\s*\(", text) for stage, text in test.shaders):
             return "reads a texture in the vertex stage"
+        if varying_components(test) > 32:
+            return "has more varyings than eight texture coordinates hold"
         return vec4.cause_in_text(test, EXCLUDED_TEXT) or vec4.loop_exclusion(test)
 
     def rewrite(self, test: ShaderTest, folder: Path) -> str:

@@ -13,7 +13,8 @@ from ..suite import failures_of
 
 EXCLUDED_TEXT = {
     "needs state that the route does not keep": r"\bgl_(Fog|Point|\w*Light\w*|\w+Material|TextureEnvColor)\b[.\[]",
-    "needs a system value that virglrenderer lacks": r"\bgl_(BaseVertex|BaseInstance|DrawID)",
+    "needs a built-in variable that virglrenderer lacks":
+        r"\bgl_(BaseVertex|BaseInstance|DrawID)|GL_AMD_vertex_shader_(layer|viewport)|GL_ARB_shader_viewport_layer",
 }
 
 
