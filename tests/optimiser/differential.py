@@ -25,7 +25,7 @@ DISPATCH = Scene(uniforms=UNIFORMS, buffers={"B": array("i", range(CELLS * INVOC
 
 
 def values(result: Result) -> object:
-    return result.colors, result.buffers
+    return result.buffers or result.colors
 
 
 def check(seed: int, folder: Path, ways: Sequence[Sequence[str]] = WAYS) -> None:

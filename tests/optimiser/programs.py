@@ -80,7 +80,8 @@ class Expressions:
             member_kind, member = self.random.choice(STRUCTS[kind])
             return f"{text}.{member}", member_kind
         part, count = ARRAYS.get(kind) or VECTORS[kind]
-        if kind in ARRAYS or (self.chance(0.2) and not distinct) or (self.chance(0.2) and text[-1] not in "xyzw"):
+        # Mesa 22 ignores the swizzle in `member.wzyx[0]`, so no swizzle is indexed.
+        if kind in ARRAYS or (self.chance(0.3) and text[-1] not in "xyzw"):
             return f"{text}[{self.index(count)}]", part
         size = self.random.randint(1, count if distinct else 4)
         lanes = self.random.sample("xyzw"[:count], size) if distinct else self.random.choices("xyzw"[:count], k=size)
