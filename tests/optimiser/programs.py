@@ -57,7 +57,7 @@ def digest(text: str, kind: str) -> Iterator[str]:
     else:
         part, count = ARRAYS.get(kind) or VECTORS[kind]
         for index in range(count):
-            yield from digest(f"{text}[{index}]", part)
+            yield from digest(f"{text}[{index}]" if kind in ARRAYS else f"{text}.{'xyzw'[index]}", part)
 
 
 class Expressions:
