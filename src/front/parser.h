@@ -176,7 +176,7 @@ typedef struct Parser {
     BlockDefaults uniform_defaults, buffer_defaults;
     int32_t default_stream, default_xfb_buffer;
     int32_t local_size_ids[3];
-    uint32_t default_sampler_flags, default_image_flags;
+
     Array(CounterBinding) counter_bindings;
     Array(Variable *) per_vertex_arrays;
     bool unnamed_block_redeclared[2]; /* gl_PerVertex or gl_PerFragment, in and out */

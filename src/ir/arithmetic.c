@@ -2,6 +2,7 @@
  * defines by a formula rounds each step, as a device would. */
 #include "ir/arithmetic.h"
 
+#include <float.h>
 #include <math.h>
 
 #define PI 3.14159265358979323846
@@ -21,6 +22,12 @@ static double maximum(double x, double y) {
 static double smoothstep(Scalar scalar, double low, double high, double x) {
     double t = minimum(maximum(rounded(scalar, rounded(scalar, x - low) / rounded(scalar, high - low)), 0), 1);
     return t * t * (3 - 2 * t);
+}
+
+/* Devices flush a subnormal result, as GLSL allows. */
+static double load_exponent(Scalar scalar, double x, double exponent) {
+    double result = ldexp(x, (int)minimum(maximum(exponent, -4096), 4096));
+    return fabs(result) < (scalar == SCALAR_DOUBLE ? DBL_MIN : FLT_MIN) ? copysign(0, x) : result;
 }
 
 static bool evaluate_real(Op op, Scalar scalar, double x, double y, double z, double *answer) {
@@ -78,7 +85,7 @@ static bool evaluate_real(Op op, Scalar scalar, double x, double y, double z, do
     case OP_STEP: *answer = !(y < x); break;
     case OP_SMOOTHSTEP: *answer = smoothstep(scalar, x, y, z); break;
     case OP_FMA: *answer = fma(x, y, z); break;
-    case OP_LDEXP: *answer = ldexp(x, (int)minimum(maximum(y, -4096), 4096)); break;
+    case OP_LDEXP: *answer = load_exponent(scalar, x, y); break;
     case OP_MODF_FRACTION: *answer = modf(x, &y); break;
     case OP_FREXP_SIGNIFICAND: *answer = frexp(x, &exponent); break;
     case OP_FREXP_EXPONENT: *answer = isfinite(x) && frexp(x, &exponent) != 0 ? exponent : 0; break;

@@ -130,7 +130,8 @@ static void check_unsized_members(Parser *parser, const Block *block, const Memb
             continue;
         if (type->element->contents & HOLDS_UNSIZED_ARRAY && type->element->kind == TYPE_ARRAY)
             complain(parser, at(member->position), "only the outermost size of '%s' can be left out", member->name);
-        else if ((is_es(parser) || storage == STORAGE_BUFFER) && !(ends_open && member + 1 == member_end))
+        else if ((is_es(parser) || (storage == STORAGE_BUFFER && is_vulkan(parser))) &&
+                 !(ends_open && member + 1 == member_end))
             complain(parser, at(member->position),
                      "'%s' needs a size; only a buffer block's last member can do without", member->name);
     }

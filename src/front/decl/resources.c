@@ -151,10 +151,10 @@ void check_uniform(Parser *parser, Declarator *declarator) {
     apply_layout(specifiers, &declarator->qualifiers);
     if (element->kind == TYPE_SAMPLER)
         declarator->qualifiers.flags |=
-            (uint32_t)slot_or(specifiers, SLOT_SAMPLER_FLAGS, (int32_t)parser->default_sampler_flags);
+            (uint32_t)slot_or(specifiers, SLOT_SAMPLER_FLAGS, mode_or(&parser->module->modes, MODE_SAMPLER_DEFAULT, 0));
     else if (element->kind == TYPE_IMAGE)
         declarator->qualifiers.flags |=
-            (uint32_t)slot_or(specifiers, SLOT_IMAGE_FLAGS, (int32_t)parser->default_image_flags);
+            (uint32_t)slot_or(specifiers, SLOT_IMAGE_FLAGS, mode_or(&parser->module->modes, MODE_IMAGE_DEFAULT, 0));
     else if (element->kind == TYPE_ATOMIC_COUNTER)
         place_counter(parser, declarator);
     else if (element->kind == TYPE_RAY_QUERY || element->kind == TYPE_HIT_OBJECT)

@@ -196,6 +196,8 @@ static uint32_t stages_with_storage(unsigned storage) {
 Storage global_storage(Parser *parser, const Specifiers *specifiers) {
     unsigned storage = specifiers->storage;
     swz_stage stage = parser->language.stage;
+    if (storage == WORD_VARYING && parser->language.dialect.compatibility && stage <= SWZ_STAGE_GEOMETRY)
+        return STORAGE_OUTPUT;
     if (!(stages_with_storage(storage) >> stage & 1))
         complain(parser, specifiers->range, "a %s shader cannot declare '%s' variables", stage_description(stage),
                  storage_word(storage));

@@ -267,11 +267,10 @@ static void declare_block_defaults(Parser *parser, Specifiers *specifiers, bool 
     defaults->row_major = slot_or(specifiers, SLOT_ROW_MAJOR, defaults->row_major);
     if (is_uniform && slot_or(specifiers, SLOT_PACKING, PACKING_STD140) == PACKING_STD430)
         need_feature(parser, FEATURE_SCALAR_LAYOUT, slot_range(specifiers, SLOT_PACKING));
-    parser->default_sampler_flags |= (uint32_t)slot_or(specifiers, SLOT_SAMPLER_FLAGS, 0);
-    parser->default_image_flags |= (uint32_t)slot_or(specifiers, SLOT_IMAGE_FLAGS, 0);
-    const uint32_t both = QUALIFIER_BINDLESS | QUALIFIER_BOUND;
-    if (specifiers->slots & handles && (parser->default_sampler_flags == both || parser->default_image_flags == both))
-        complain(parser, specifiers->range, "the default cannot be both bindless and bound; keep one");
+    for (Slot slot = SLOT_SAMPLER_FLAGS; slot <= SLOT_IMAGE_FLAGS; slot++)
+        if (has_slot(specifiers, slot))
+            record_mode(parser, MODE_SAMPLER_DEFAULT + slot - SLOT_SAMPLER_FLAGS, specifiers->given[slot].value,
+                        specifiers->given[slot].position);
 }
 
 void declare_defaults(Parser *parser, Specifiers *specifiers) {

@@ -304,7 +304,7 @@ Expr *make_conditional(Parser *parser, Expr *condition, Expr *if_true, Expr *if_
         return REJECT(parser, spanning(if_true, if_false),
                       "the arms of '?:' have different types, '%s' and '%s'; convert one with a constructor",
                       spell(parser, a), spell(parser, b));
-    if (!(a == VOID_TYPE && is_vulkan(parser)) && !check_copyable(parser, if_true, "chosen by '?:'"))
+    if (a != VOID_TYPE && !check_copyable(parser, if_true, "chosen by '?:'"))
         return error_expr(parser, range);
     return fold(parser, new_operation(parser, EXPR_CONDITIONAL, OP_SELECT, if_true->type, range,
                                       pair(condition, pair(if_true, if_false))));
