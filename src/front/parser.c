@@ -179,7 +179,26 @@ void missing_token(Parser *parser, TokenKind kind, Position opener) {
         abandon(parser);
 }
 
+/* A keyword that is plainly being declared is reported once, and is a name from then on. */
+static COLD void adopt_keyword(Parser *parser) {
+    Token *token = &parser->token;
+    if (token->kind < TOKEN_TYPE || token->kind > TOKEN_RESERVED)
+        return;
+    unsigned follower = peek(parser)->kind;
+    bool is_declared = follower == TOKEN_ASSIGN || follower == TOKEN_SEMICOLON || follower == TOKEN_COMMA ||
+                       follower == TOKEN_RIGHT_PAREN;
+    if (!is_declared && token->kind != TOKEN_RESERVED)
+        return;
+    complain(parser, token_range(token), "'%s' is a %s in this version of GLSL; choose another name",
+             token->identifier->text, token->kind == TOKEN_RESERVED ? "reserved word" : "keyword");
+    if (token->kind == TOKEN_FLAG || token->kind == TOKEN_RESERVED || token->kind == TOKEN_STORAGE)
+        token->identifier->keyword = 1;
+    token->kind = TOKEN_IDENTIFIER;
+}
+
 Identifier *expect_identifier(Parser *parser, const char *wanted) {
+    if (UNLIKELY(!next_is(parser, TOKEN_IDENTIFIER)))
+        adopt_keyword(parser);
     if (!next_is(parser, TOKEN_IDENTIFIER)) {
         syntax_error(parser, wanted);
         return NULL;
@@ -200,6 +219,10 @@ void recover(Parser *parser, uint32_t open_braces) {
         unsigned kind = parser->token.kind;
         if (kind == TOKEN_RIGHT_BRACE && open_braces && parser->open_braces == open_braces)
             return;
+        /* What is skipped may have declared names. */
+        if (kind == TOKEN_IDENTIFIER && !find_symbol(parser, parser->token.identifier) &&
+            !builtin_family_of(parser->token.identifier))
+            declare_unchecked(parser, parser->token.identifier, SYMBOL_ERROR, parser->token.position);
         advance(parser);
         parser->open_braces = parser->open_braces == UINT32_MAX ? 0 : parser->open_braces;
         if (parser->open_braces > open_braces || next_is(parser, TOKEN_ELSE))

@@ -47,6 +47,12 @@ static void parse_declarators(Parser *parser, Specifiers *specifiers, const Type
         Identifier *name = expect_identifier(parser, "a name");
         if (!name)
             return;
+        if (!is_first && parser->in_for_header && name->symbol && name->symbol->depth == parser->depth) {
+            complain(parser, range, "'%s' is declared just before; separate the parts of a for with ';', not ','",
+                     name->text);
+            abandon(parser);
+            return;
+        }
         if (is_first && next_is(parser, TOKEN_LEFT_PAREN)) {
             parse_function(parser, specifiers, type, name, range);
             return;

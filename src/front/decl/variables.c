@@ -26,8 +26,8 @@ Expr *parse_variable_initializer(Parser *parser, Declarator *declarator) {
             !check_copyable(parser, initializer, "an initializer"))
             return error_expr(parser, initializer->range);
     }
-    return coerce(parser, initializer, declarator->type, "initialize") ? initializer
-                                                                       : error_expr(parser, initializer->range);
+    return coerce(parser, initializer, declarator->type, "the declaration") ? initializer
+                                                                            : error_expr(parser, initializer->range);
 }
 
 static void check_unsized(Parser *parser, Declarator *declarator) {

@@ -64,7 +64,7 @@ static Expr *make_from_parts(Parser *parser, const Type *type, Expr *arguments, 
         return REJECT(parser, range, "'%s' needs %lu values, but %lu are given", spell(parser, type),
                       (unsigned long)part_count(type), (unsigned long)count);
     for (Expr *argument = arguments; argument; argument = argument->next)
-        if (!coerce(parser, argument, part_type(type, index++), "initialize a part of type") ||
+        if (!coerce(parser, argument, part_type(type, index++), "the constructor") ||
             (argument->type->contents & (HOLDS_OPAQUE | HOLDS_UNSIZED_ARRAY) &&
              !check_copyable(parser, argument, "put in a constructor")))
             return error_expr(parser, range);
@@ -136,6 +136,9 @@ Expr *make_constructor(Parser *parser, const Type *type, Expr *arguments, Range 
     case TYPE_STRUCT: return make_from_parts(parser, type, arguments, range);
     case TYPE_COOPERATIVE_MATRIX: return make_cooperative_matrix(parser, type, arguments, range);
     default:
+        if (type->kind == TYPE_TEXTURE && arguments->type->kind == TYPE_SAMPLER)
+            return REJECT(parser, range, "in Vulkan GLSL '%s' is a type; call texture(), or use --dialect opengl",
+                          spell(parser, type));
         if (type->kind == TYPE_SAMPLER && is_vulkan(parser))
             return make_combined_sampler(parser, type, arguments, range);
         return REJECT(parser, range, "'%s' cannot be made from '%s'", spell(parser, type),

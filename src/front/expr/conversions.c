@@ -65,6 +65,8 @@ void convert_to(Parser *parser, Expr *expr, const Type *type) {
 
 static const char *conversion_hint(Parser *parser, const Expr *expr, const Type *to) {
     const Type *from = expr->type;
+    if (from->kind == TYPE_ARRAY && to->kind == TYPE_ARRAY && from->element == to->element)
+        return "; make the two sizes agree";
     if (!is_numeric(from) || !is_numeric(to))
         return "";
     if (from == INT_TYPE && to == FLOAT_TYPE && is_known(expr))
@@ -76,7 +78,7 @@ static const char *conversion_hint(Parser *parser, const Expr *expr, const Type 
     return arena_printf(parser->scratch, "; convert it with %s(...)", spell(parser, to));
 }
 
-bool coerce(Parser *parser, Expr *expr, const Type *type, const char *action) {
+bool coerce(Parser *parser, Expr *expr, const Type *type, const char *what) {
     if (LIKELY(expr->type == type))
         return !is_error(expr);
     if (converts(parser, expr->type, type)) {
@@ -84,7 +86,7 @@ bool coerce(Parser *parser, Expr *expr, const Type *type, const char *action) {
         return true;
     }
     if (!is_error(expr) && type != ERROR_TYPE)
-        complain(parser, expr->range, "cannot %s '%s' with a value of type '%s'%s", action, spell(parser, type),
+        complain(parser, expr->range, "%s needs '%s', but this is '%s'%s", what, spell(parser, type),
                  spell(parser, expr->type), conversion_hint(parser, expr, type));
     return false;
 }

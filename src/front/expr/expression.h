@@ -172,8 +172,8 @@ bool converts_better(const Type *from, const Type *first, const Type *second);
 /* Converts in place, so that the expression keeps its place in a list of operands. */
 void convert_to(Parser *parser, Expr *expr, const Type *type);
 
-/* Converts where that is implicit. Otherwise reports "cannot `action` TYPE", and gives false. */
-bool coerce(Parser *parser, Expr *expr, const Type *type, const char *action);
+/* Converts where that is implicit. Otherwise reports that `what` needs the type, and gives false. */
+bool coerce(Parser *parser, Expr *expr, const Type *type, const char *what);
 
 /* Gives both the same scalar kind, if one converts to the other's. */
 bool unify_scalars(Parser *parser, Expr *left, Expr *right);

@@ -289,7 +289,7 @@ Expr *make_assignment(Parser *parser, const Token *sign, Expr *target, Expr *val
         return error_expr(parser, range);
     if (sign->kind != TOKEN_ASSIGN)
         return make_compound_assignment(parser, sign, target, value);
-    if (!check_copyable(parser, target, "assigned") || !coerce(parser, value, target->type, "assign to"))
+    if (!check_copyable(parser, target, "assigned") || !coerce(parser, value, target->type, "the assignment"))
         return error_expr(parser, range);
     return new_assignment(parser, EXPR_ASSIGN, OP_NOP, target, value, range);
 }
