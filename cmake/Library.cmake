@@ -1,7 +1,7 @@
 # swizzle_library is libswizzle.a, and swizzle_shared is libswizzle.so.
 # swizzle_static is the same code with its inner functions in reach, for the tests and the simulator.
 
-find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.h NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.h PATHS /usr/include NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 # Only that folder, so that a cross build does not see the rest of the host's headers.
 file(COPY ${SPIRV_HEADERS_DIR}/spirv DESTINATION ${PROJECT_BINARY_DIR}/spirv-headers FILES_MATCHING PATTERN "*.h")
 

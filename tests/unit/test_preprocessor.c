@@ -120,7 +120,7 @@ static const char *const accepted[][2] = {
     {ES300 "#if GL_ES && (1 || U)\ny\n#endif", "y"},
     /* The other directives. */
     {"#line 10 3\n__LINE__ __FILE__", "11 3"},
-    {V330 "#define N 5\n#line N + 5 \"name\"\n__LINE__", "10"},
+    {V330 "#extension GL_ARB_shading_language_include : enable\n#define N 5\n#line N + 5 \"name\"\n__LINE__", "10"},
     {"#pragma STDGL invariant ( all )\n#pragma \xC2\xA4", "{STDGLinvariant(all)} {\xC2\xA4}"},
     {"#include \"name.h\"\n#include NAME\n#include <one.h>\n__LINE__", "one 2 4"},
 };
@@ -162,6 +162,7 @@ static const struct {
     {"#if 1\n#else\n#else\n#endif", 3, "only #endif"},
     {"#endif", 1, "no open #if"},
     {"#line 41\n#error a  b", 42, "a b"},
+    {"#line 1 \"name\"", 1, "needs #extension"},
     {"#defin A", 1, "not a preprocessor directive"},
     {"#define A\n" V330, 2, "must come first"},
     {ES300 "int i;\n#extension all : warn", 3, "before all code"},

@@ -103,7 +103,7 @@ static bool print_stage_error(const char *path) {
 static bool write_result(Compilation *compilation, const swz_source *source, const swz_result *result) {
     const Invocation *invocation = compilation->invocation;
     if (result->status == SWZ_USAGE_ERROR && source->stage == SWZ_STAGE_FROM_PRAGMA &&
-        !compilation->options.limit_count)
+        strstr(result->diagnostics->message, "stage"))
         return print_stage_error(compilation->argument->path);
     print_glslc_messages(stderr, result, source->name, compilation->tally);
     if (result->status != SWZ_OK)

@@ -169,6 +169,9 @@ static void run_line(Preprocessor *pp, Range range) {
         return;
     bool names_source = token.kind != TOKEN_END;
     if (token.kind == TOKEN_STRING) {
+        static const Availability names = {0, 0, {ARB_shading_language_include, GOOGLE_cpp_style_line_directive}};
+        if (!pp->language->dialect.vulkan && !pp->printer && !pp->job->options->never_port)
+            check_available(pp->language, &names, token_range(&token), "a file's name in #line");
         name = arena_string(pp->job->arena, token.text + 1, token.length - 2);
         pp_next_expanded(pp, &token);
     } else if (token.kind != TOKEN_END && pp_evaluate(pp, &token, &number)) {
