@@ -6,6 +6,7 @@ gcc-mingw-w64-x86-64-win32 and wine, and the prepared sets of shaders.
 
 import argparse
 import random
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -46,11 +47,21 @@ def choose_programs(count: int) -> dict[str, bytes]:
     return programs
 
 
+def spell_as_mffs(program: Path) -> None:
+    """glibc's sin() and floor() use variants of `mffs` that a 32-bit PowerPC runs as `mffs`, and qemu 7.2 refuses."""
+    data = program.read_bytes()
+    words = struct.unpack_from(f">{len(data) // 4}I", data)
+    plain = [word & 0xFFE007FF if word & 0xFC0007FF == 0xFC00048E else word for word in words]
+    program.write_bytes(struct.pack(f">{len(plain)}I", *plain) + data[4 * len(plain):])
+
+
 def digests(name: str, programs: dict[str, bytes], jobs: int) -> list[str]:
     folder = BUILD / "portability" / name
     subprocess.run([*HOSTS[name].configure.split(), "-S", Path(__file__).parent, "-B", folder, "-G", "Ninja",
                     "-DSWIZZLE_WERROR=ON", "-DSWIZZLE_LTO=OFF"], check=True, stdout=subprocess.DEVNULL)
     subprocess.run(["ninja", "--quiet", f"-j{jobs}", "-k0"], cwd=folder, check=True)
+    if name == "powerpc":
+        spell_as_mffs(folder / "bin" / "digest")
     (folder / "programs").write_bytes(b"".join(programs.values()))
     with open(folder / "programs") as source:
         return subprocess.check_output(HOSTS[name].run.split(), cwd=folder, stdin=source, text=True).splitlines()
