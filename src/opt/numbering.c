@@ -53,7 +53,10 @@ Value number_after(Sweep *sweep, Value after, Op op, const Type *type, uint32_t 
                    uint32_t count) {
     uint32_t hash = hash_operation(op, type, immediate, values, count);
     uint32_t *bucket = &sweep->buckets[hash & sweep->bucket_mask];
-    for (uint32_t link = *bucket; link;) {
+    /* Most instructions use the one just made, which nothing else can have used. Then the table is not waited for. */
+    Value latest = next_value(sweep) - 1;
+    bool is_first_user = count && (values[0] == latest || values[count - 1] == latest);
+    for (uint32_t link = is_first_user ? 0 : *bucket; link;) {
         const Numbered *entry = &sweep->numbered.items[link - 1];
         if (entry->value <= after)
             break;

@@ -3,7 +3,7 @@
 #include "opt/sweep.h"
 
 /* Budgets are in instructions of unoptimised code, over all rounds and all enclosing unrolled loops. */
-enum { BUDGET = 160, MACHINE_BUDGET = 96, LOCAL_ARRAY_BUDGET = 2048, HINTED_BUDGET = 8192 };
+enum { BUDGET = 160, MACHINE_BUDGET = 96, LOCAL_ARRAY_BUDGET = 2048, HINTED_BUDGET = 4096 };
 enum { MOST_TESTS = 4, MOST_COUNTERS = 4, MOST_STEPS_PER_ROUND = 64 };
 
 typedef struct Test {
@@ -22,6 +22,7 @@ typedef struct Trial {
     const LoopSummary *loop;
     Counter counters[MOST_COUNTERS];
     uint32_t counter_count, round, steps_left;
+    bool decided; /* some part of a test had a known outcome in this round */
 } Trial;
 
 static Value if_constant(const Trial *trial, Value value) {
@@ -75,6 +76,7 @@ static Value predict(Trial *trial, Value source) {
         Value deciding = constant_bool(sweep->module, inst->op == OP_OR);
         return values[0] == deciding || values[1] == deciding ? deciding : NO_VALUE;
     }
+    trial->decided |= all_known && inst->type->scalar == SCALAR_BOOL;
     return all_known ? evaluate(sweep->module, inst->op, inst->type, inst->immediate, values, inst->count) : NO_VALUE;
 }
 
@@ -108,13 +110,15 @@ static uint32_t count_rounds(Sweep *sweep, const LoopSummary *loop, uint64_t mos
     uint32_t test_count = find_tests(sweep, loop, tests);
     for (Trial trial = {sweep, loop}; trial.round < most && sweep->unroll_fuel; trial.round++) {
         sweep->unroll_fuel--;
+        trial.decided = false;
         FOR_RANGE (i, test_count) {
             trial.steps_left = MOST_STEPS_PER_ROUND;
             Value outcome = predict(&trial, tests[i].condition);
             if (outcome && constant_integer(sweep->module, outcome) == tests[i].leaves_if)
                 return trial.round + 1;
+            trial.decided |= outcome != NO_VALUE;
         }
-        if (trial.round + 1 == most)
+        if (!trial.decided || trial.round + 1 == most)
             break;
         bool progress = false;
         trial.steps_left = MOST_STEPS_PER_ROUND;
