@@ -64,7 +64,7 @@ def draw_on(device: virgl.Device, reflection: Reflection, draw: script.Draw) -> 
 
 
 def run(program: compiler.Program, scene: Scene) -> Result:
-    """Draws a scene whose textures are flat, repeat, and hold whole 255ths."""
+    """Draws a scene whose textures are flat and filtered, and repeat."""
     state = State(textures={
         unit: Texture("2D", *texture.size, (tuple(zip(*[iter(texture.levels[0])] * 4)),), min="linear", mag="linear",
                       wrap_s="repeat", wrap_t="repeat") for unit, texture in enumerate(scene.textures.values())})

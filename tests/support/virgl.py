@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
+from itertools import chain
 
 from tests.conformance.compiler import Failure
 from tests.conformance.gl_state import State, Texture, Vector
@@ -122,7 +123,7 @@ def renderer() -> Renderer:
 
 
 class Device:
-    """One program and its targets: one of RGBA8, or some of floats. Use it in a `with` statement."""
+    """One program and its targets, which like its textures hold RGBA8 or floats. Use it in a `with` statement."""
 
     def __init__(self, shaders: dict[str, str], size: tuple[int, int], float_targets: int = 0) -> None:
         self.renderer = renderer()
@@ -219,12 +220,12 @@ class Device:
         self.command(Command.UNIFORM_BUFFER, words(STAGES[stage], index, 0, len(data), resource))
 
     def set_texture(self, stage: str, index: int, texture: Texture) -> None:
-        format = SHADOW_FORMAT if texture.shadow else COLOR_FORMAT
+        format = SHADOW_FORMAT if texture.shadow else self.formats[0]
         resource = self.resource(texture.target, format, Bind.SAMPLER_VIEW, texture.width, texture.height,
                                  texture.depth, len(texture.levels))
         for level, texels in enumerate(texture.levels):
             data = (array("H", (round(texel[0] * 0xFFFF) for texel in texels)).tobytes() if texture.shadow
-                    else texture.level_bytes(level))
+                    else texture.level_bytes(level) if format == COLOR_FORMAT else floats(*chain(*texels)))
             self.transfer("write", resource, level,
                           (max(texture.width >> level, 1), max(texture.height >> level, 1), texture.depth), data)
         swizzle = DEPTH_MODES[texture.depth_mode] if texture.shadow else (CHANNELS.index(texture.swizzle_r), 1, 2, 3)

@@ -5,13 +5,11 @@
 
 /* The opcode for floats, signed integers, and unsigned ones or bools. Without integers, the first serves all. */
 static const uint8_t opcodes[OP_COUNT][3] = {
-    [OP_NEGATE] = {0, VEC4_INEG, VEC4_INEG},
     [OP_ADD] = {VEC4_ADD, VEC4_UADD, VEC4_UADD},
     [OP_MULTIPLY] = {VEC4_MUL, VEC4_UMUL, VEC4_UMUL},
     [OP_DIVIDE] = {VEC4_DIV, VEC4_IDIV, VEC4_UDIV},
     [OP_REMAINDER] = {0, VEC4_MOD, VEC4_UMOD},
     [OP_MULTIPLY_HIGH] = {0, VEC4_IMUL_HI, VEC4_UMUL_HI},
-    [OP_BIT_NOT] = {0, VEC4_NOT, VEC4_NOT},
     [OP_BIT_AND] = {0, VEC4_AND, VEC4_AND},
     [OP_BIT_OR] = {0, VEC4_OR, VEC4_OR},
     [OP_BIT_XOR] = {0, VEC4_XOR, VEC4_XOR},
@@ -68,6 +66,11 @@ static Opcode opcode_for(const Selector *selector, Op op, Scalar scalar) {
 
 static Operand number(float value, const Operand *like) {
     return splat_operand(float_lane(value), lane_count(like));
+}
+
+/* With XOR and UMUL, it stands in for NOT and INEG, whose write masks virglrenderer misreads. */
+static Operand with_all_ones(Selector *selector, Opcode opcode, Operand source) {
+    return compute2(selector, opcode, source, splat_operand(bits_lane(UINT32_MAX), lane_count(&source)));
 }
 
 static bool is_zero(const Operand *source) {
@@ -201,7 +204,7 @@ static Operand select_not(Selector *selector, Value value, unsigned width) {
         return compare(selector, &comparison);
     }
     Operand truth = operand_of(selector, value, width);
-    return has_integers(selector) ? compute1(selector, VEC4_NOT, truth)
+    return has_integers(selector) ? with_all_ones(selector, VEC4_XOR, truth)
                                   : compute2(selector, VEC4_ADD, number(1, &truth), negated(truth));
 }
 
@@ -212,7 +215,7 @@ static Operand select_conversion(Selector *selector, const Inst *inst, Operand s
     if (from == SCALAR_BOOL && held_as_float(selector, to))
         return bool_to_float(selector, inst->few[0], inst->type->rows);
     if (from == SCALAR_BOOL)
-        return compute1(selector, VEC4_INEG, source);
+        return compute2(selector, VEC4_AND, source, splat_operand(bits_lane(1), inst->type->rows));
     if (held_as_float(selector, from) == held_as_float(selector, to))
         return source;
     if (to == SCALAR_FLOAT)
@@ -288,10 +291,9 @@ Operand select_arithmetic(Selector *selector, const Inst *inst) {
         array_last(&selector->program->code)->saturate = true;
         return result;
     }
+    case OP_BIT_NOT: return with_all_ones(selector, VEC4_XOR, sources[0]);
     case OP_NEGATE:
-        if (held_as_float(selector, scalar))
-            return negated(sources[0]);
-        break;
+        return held_as_float(selector, scalar) ? negated(sources[0]) : with_all_ones(selector, VEC4_UMUL, sources[0]);
     case OP_ABS:
         if (is_arb || !scalar_is_float(scalar))
             break;
