@@ -12,7 +12,7 @@ typedef enum ArgumentRule {
     ARGUMENT_OUT = 1 << 0,      /* an l-value. The built-in gets a local, which the parser converts and copies out. */
     ARGUMENT_CONSTANT = 1 << 1, /* a constant expression, or a specialized one */
     ARGUMENT_IN_PLACE = 1 << 2, /* the built-in gets the argument's own place, so it is never converted */
-    ARGUMENT_READ = 1 << 3,     /* that place, or that image, is read: it is not writeonly */
+    ARGUMENT_READ = 1 << 3,     /* that place, that image or that l-value is read: it is not writeonly */
     ARGUMENT_WRITTEN = 1 << 4,  /* it is written: not readonly and, unless an image, an l-value */
     ARGUMENT_MEMORY = 1 << 5,   /* it is in a buffer or in shared memory */
     /* It is in a shader input. The built-in gets the place of the whole vector, and the parser swizzles the result. */
@@ -29,11 +29,12 @@ typedef struct BuiltinSignature {
     uint8_t rules[MOST_BUILTIN_PARAMETERS];
     uint8_t uses[MOST_BUILTIN_PARAMETERS]; /* for builtin_build() */
     uint8_t parameter_count;
-    bool variadic;     /* any further arguments are taken as they are */
-    bool folds;        /* a call on constants is a constant expression: builtin_build() then gives a constant */
-    bool has_effects;  /* it must not run where the source skips it */
-    uint8_t precision; /* of the result, where ES fixes one; otherwise its arguments' highest */
-    uint16_t row;      /* for builtin_build() */
+    bool variadic;       /* any further arguments are taken as they are */
+    bool folds;          /* a call on constants is a constant expression: builtin_build() then gives a constant */
+    bool has_effects;    /* it must not run where the source skips it */
+    uint8_t precision;   /* of the result, where ES fixes one; otherwise its arguments' highest */
+    uint16_t makes_type; /* a SpelledType whose parameters the arguments are; the parser then sets the result */
+    uint16_t row;        /* for builtin_build() */
 } BuiltinSignature;
 
 typedef Array(BuiltinSignature) BuiltinSignatures;

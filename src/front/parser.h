@@ -16,7 +16,7 @@ typedef enum Feature {
 typedef enum KeywordKind {
     TOKEN_TYPE = TOKEN_KIND_COUNT,
     TOKEN_STRUCT,
-    TOKEN_COOPMAT,
+    TOKEN_TEMPLATE, /* Word.data: Template */
     TOKEN_SPIRV_TYPE,
     /* Qualifiers. */
     TOKEN_STORAGE,             /* Word.data: StorageWord */
@@ -46,6 +46,19 @@ typedef enum KeywordKind {
 
 /* A storage qualifier as it is spelled. Those that mean one Storage and no more have its number. */
 typedef enum StorageWord { WORD_ATTRIBUTE = STORAGE_TEXEL + 1, WORD_VARYING, WORD_INOUT } StorageWord;
+
+/* A type with parameters in angle brackets. */
+typedef enum Template {
+    TEMPLATE_MATRIX,
+    TEMPLATE_FLOAT_MATRIX,
+    TEMPLATE_INT_MATRIX,
+    TEMPLATE_UINT_MATRIX,
+    TEMPLATE_VECTOR,
+    TEMPLATE_COOPERATIVE_VECTOR,
+    TEMPLATE_TENSOR,
+    TEMPLATE_TENSOR_LAYOUT,
+    TEMPLATE_TENSOR_VIEW
+} Template;
 
 typedef enum SpirvWord {
     SPIRV_DECORATE,

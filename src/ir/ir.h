@@ -197,6 +197,11 @@ static inline unsigned inst_traits(const Inst *inst) {
     return inst->op == OP_INTRINSIC ? intrinsic_traits(inst->immediate) : op_traits[inst->op];
 }
 
+/* Whether its immediate is an index in the module's functions. */
+static inline bool names_function(const Inst *inst) {
+    return inst->op == OP_CALL || inst->op == OP_FUNCTION;
+}
+
 static inline bool is_place(const Function *function, Value value) {
     return op_traits[inst_of(function, value)->op] & TRAIT_PLACE;
 }

@@ -17,7 +17,7 @@ static Packing layout_rule(Packing packing) {
 
 static Extent vector_extent(Scalar scalar, unsigned components, Packing packing) {
     uint32_t bytes = scalar_bits(scalar) / 8;
-    return (Extent){bytes * components, bytes * (packing == PACKING_SCALAR ? 1 : components == 3 ? 4 : components)};
+    return (Extent){bytes * components, bytes * (packing == PACKING_SCALAR ? 1 : components >= 3 ? 4 : components)};
 }
 
 /* An array's element or a struct, with the padding after it. */
@@ -79,7 +79,10 @@ Extent type_extent(const Type *type, Packing packing, bool row_major) {
     case TYPE_VECTOR: return vector_extent(type->scalar, type->rows, packing);
     case TYPE_MATRIX:
         return repeated(matrix_line_extent(type, packing, row_major), row_major ? type->rows : type->columns);
-    case TYPE_ARRAY: return repeated(padded(type_extent(type->element, packing, row_major), packing), type->length);
+    case TYPE_ARRAY:
+        if (is_long_vector(type))
+            return vector_extent(type->element->scalar, type->length, packing);
+        return repeated(padded(type_extent(type->element, packing, row_major), packing), type->length);
     case TYPE_STRUCT: return type->extents[layout_rule(packing) * 2 + row_major];
     case TYPE_BLOCK: return record_extent(type, type->packing, false);
     case TYPE_ATOMIC_COUNTER: return vector_extent(SCALAR_UINT, 1, packing);
@@ -88,6 +91,8 @@ Extent type_extent(const Type *type, Packing packing, bool row_major) {
 }
 
 uint32_t array_stride(const Type *array, Packing packing, bool row_major) {
+    if (is_long_vector(array))
+        return scalar_bits(array->element->scalar) / 8;
     return padded(type_extent(array->element, packing, row_major), packing).size;
 }
 

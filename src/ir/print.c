@@ -63,7 +63,7 @@ static void print_immediate(Text *text, const Module *module, const Inst *inst) 
         text_string(text, " .");
         FOR_RANGE (i, inst->type->rows)
             text_char(text, (inst->op == OP_SWIZZLE ? "xyzw????" : "01234567")[swizzle_lane(inst->immediate, i) % 8]);
-    } else if (inst->op == OP_CALL) {
+    } else if (names_function(inst)) {
         text_printf(text, " %s", module->functions.items[inst->immediate]->name);
     } else if (inst->op == OP_INTRINSIC) {
         text_printf(text, " %s", intrinsic_name(inst->immediate));

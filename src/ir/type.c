@@ -181,7 +181,9 @@ static void print_image_type(Text *text, const Type *type, const char *stem) {
 }
 
 void print_type(Text *text, const Type *type) {
-    const Type *inner = without_arrays(type);
+    const Type *inner = type;
+    while (inner->kind == TYPE_ARRAY && !is_long_vector(inner))
+        inner = inner->element;
     switch ((TypeKind)inner->kind) {
     case TYPE_SCALAR:
     case TYPE_VECTOR:
@@ -191,10 +193,17 @@ void print_type(Text *text, const Type *type) {
     case TYPE_IMAGE: print_image_type(text, inner, "image"); break;
     case TYPE_SAMPLER_STATE: text_string(text, inner->image.shadow ? "samplerShadow" : "sampler"); break;
     case TYPE_COOPERATIVE_MATRIX: text_printf(text, "coopmat<%s>", scalar_spellings[inner->scalar].name); break;
+    case TYPE_ARRAY:
+        text_printf(text, "%s<%s, %lu>", inner->name, scalar_spellings[inner->element->scalar].name,
+                    (unsigned long)inner->length);
+        break;
+    case TYPE_TENSOR:
+        text_printf(text, "tensorARM<%s, %lu>", scalar_spellings[inner->scalar].name, (unsigned long)inner->length);
+        break;
     case TYPE_VOID: text_string(text, "void"); break;
     case TYPE_ERROR: text_string(text, "<error>"); break;
     case TYPE_STRING: text_string(text, "string"); break;
-    case TYPE_SPIRV: text_string(text, "spirv_type"); break;
+    case TYPE_SPIRV: text_string(text, inner->name ? inner->name : "spirv_type"); break;
     case TYPE_ATOMIC_COUNTER: text_string(text, "atomic_uint"); break;
     case TYPE_ACCELERATION_STRUCTURE: text_string(text, "accelerationStructureEXT"); break;
     case TYPE_RAY_QUERY: text_string(text, "rayQueryEXT"); break;

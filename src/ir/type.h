@@ -32,7 +32,7 @@ typedef enum TypeKind {
     TYPE_SCALAR,
     TYPE_VECTOR,
     TYPE_MATRIX,
-    TYPE_ARRAY,
+    TYPE_ARRAY, /* one with a `name` is a long vector, which differs only in layout and in its SPIR-V type */
     TYPE_STRUCT,
     TYPE_BLOCK,
     TYPE_POINTER, /* a buffer reference; `element` is its block */
@@ -48,10 +48,18 @@ typedef enum TypeKind {
     TYPE_IMAGE,         /* image2D, subpassInput */
     TYPE_ATOMIC_COUNTER,
     TYPE_SUBROUTINE, /* `name` is that of the subroutine type */
+    TYPE_TENSOR,     /* `length` is its rank */
     TYPE_ACCELERATION_STRUCTURE,
     TYPE_RAY_QUERY,
     TYPE_HIT_OBJECT
 } TypeKind;
+
+/* The opcodes of the types of TYPE_SPIRV that the language itself has. */
+typedef enum SpelledType {
+    SPELLED_FUNCTION = 33,
+    SPELLED_TENSOR_LAYOUT = 5370,
+    SPELLED_TENSOR_VIEW = 5371
+} SpelledType;
 
 typedef enum Dimension {
     DIMENSION_1D,
@@ -194,6 +202,10 @@ static inline bool is_opaque(const Type *type) {
 
 static inline bool is_unsized_array(const Type *type) {
     return type->kind == TYPE_ARRAY && !type->length;
+}
+
+static inline bool is_long_vector(const Type *type) {
+    return type->kind == TYPE_ARRAY && type->name;
 }
 
 /* The same numeric shape, of another scalar. */

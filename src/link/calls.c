@@ -119,7 +119,7 @@ void renumber_calls(Module *module, const uint32_t *new_indices) {
         FOR_EACH (uint32_t, callee, &function->callees)
             *callee = new_indices[*callee];
         FOR_EACH_INST (value, function)
-            if (function->body.insts[value].op == OP_CALL)
+            if (names_function(&function->body.insts[value]))
                 function->body.insts[value].immediate = new_indices[function->body.insts[value].immediate];
     }
 }

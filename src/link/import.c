@@ -143,7 +143,7 @@ Stream import_body(Importer *importer, const Stream *body) {
             inst->many = arena_copy(arena, inst->many, inst->count * sizeof(Value));
         FOR_RANGE (i, inst->count)
             operands(inst)[i] = import_value(importer, operands(inst)[i]);
-        if (inst->op == OP_CALL)
+        if (names_function(inst))
             inst->immediate = importer->functions[inst->immediate];
         copy.origins[value] = import_origin(importer, body->origins[value]);
     }

@@ -98,7 +98,7 @@ static void refuse_vulkan_only_features(const Program *program) {
         FOR_EACH_VARIABLE (variable, module) {
             const Type *element = without_arrays(variable->type);
             if (element->kind == TYPE_TEXTURE || element->kind == TYPE_SAMPLER_STATE ||
-                element->kind == TYPE_ACCELERATION_STRUCTURE ||
+                element->kind == TYPE_ACCELERATION_STRUCTURE || element->kind == TYPE_TENSOR ||
                 (element->kind == TYPE_IMAGE && element->image.dimension == DIMENSION_SUBPASS))
                 refuse(program, variable->position,
                        arena_printf(module->arena, "type '%s'", type_name(module->arena, element)), "OpenGL");

@@ -44,6 +44,7 @@ static const char *descriptor_of(const Type *type) {
         return type->image.dimension == DIMENSION_SUBPASS ? "input_attachment"
                : is_buffer                                ? "storage_texel_buffer"
                                                           : "storage_image";
+    case TYPE_TENSOR: return "tensor";
     case TYPE_ACCELERATION_STRUCTURE: return "acceleration_structure";
     default: return NULL;
     }

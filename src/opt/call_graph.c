@@ -21,6 +21,9 @@ static void scan_calls(Survey *survey, Function *function) {
             array_push(function->module->job->scratch, &plan->callees, inst->immediate);
             survey->plans[inst->immediate].call_count++;
             survey->plans[inst->immediate].in_continuing |= value < continuing_end;
+        } else if (inst->op == OP_FUNCTION) {
+            array_push(function->module->job->scratch, &plan->callees, inst->immediate);
+            survey->plans[inst->immediate].is_root = true;
         } else if (inst->op == OP_CONTINUING) {
             continuing_end = MAX(continuing_end, inst->immediate);
         }
@@ -139,7 +142,7 @@ void drop_inlined_functions(const Survey *survey, Module *module) {
             continue;
         FOR_EACH_INST (value, functions[index]) {
             Inst *inst = &functions[index]->body.insts[value];
-            if (inst->op == OP_CALL) {
+            if (names_function(inst)) {
                 called[inst->immediate] = true;
                 array_push(scratch, &calls, inst);
             }

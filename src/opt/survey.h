@@ -24,7 +24,7 @@ typedef struct FunctionPlan {
     uint64_t size;       /* in instructions, with what is inlined; saturating */
     uint64_t writes;     /* the variable_bit() of each variable that it or a callee may write */
     uint32_t call_count; /* of calls to it */
-    bool is_root;        /* main, or a subroutine */
+    bool is_root;        /* main, a subroutine, or what an intrinsic calls */
     bool inlined;        /* at every call */
     bool kept;           /* it stays a function */
     bool outside_main;   /* its code may end up in another function than main */

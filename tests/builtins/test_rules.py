@@ -38,7 +38,7 @@ OPENGL_ERRORS = [
 VULKAN_ERRORS = [
     ("vert", "450", "", "gl_VertexID;", "gl_VertexIndex"),
     ("frag", "450", "", "gl_FragColor = vec4(0);", "--dialect opengl"),
-    ("vert", "450 NV_cooperative_vector", "", "", "extension not supported: GL_NV_cooperative_vector"),
+    ("vert", "450 HUAWEI_subpass_shading", "", "", "extension not supported: GL_HUAWEI_subpass_shading"),
     ("vert", "450", "", "subgroupAdd(1);", "GL_KHR_shader_subgroup_arithmetic"),
     ("vert", "450 KHR_shader_subgroup_clustered", "", "subgroupClusteredAdd(1, 3u);", "power of two"),
     ("frag", "450", "layout(binding = 0) uniform texture2D t;", "textureSize(t, 0);", "GL_EXT_samplerless"),

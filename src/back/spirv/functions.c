@@ -172,6 +172,7 @@ static void write_instruction(Writer *writer, Value value, const Inst *inst) {
         break;
     case OP_CONVERT: spirv_convert(writer, value); break;
     case OP_CALL: slot->id = write_call(writer, inst); break;
+    case OP_FUNCTION: slot->id = spirv_function(writer, inst->immediate); break;
     case OP_CALL_SUBROUTINE: spirv_refuse(writer, "subroutines");
     case OP_INTRINSIC: slot->id = spirv_intrinsic(writer, inst); break;
     case OP_SPIRV: slot->id = write_spelled_instruction(writer, inst); break;

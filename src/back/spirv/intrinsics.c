@@ -20,8 +20,14 @@ typedef enum Recipe {
     RECIPE_FRAGMENT,
     RECIPE_DOT,
     RECIPE_SATURATE,
-    RECIPE_MATRIX_ACCESS,
+    RECIPE_WITH_LITERAL, /* the row's number is the argument that is one */
+    /* The digits of the row's number are the arguments, counted from 1. The last two start with a pointer. */
+    RECIPE_REORDERED,
+    RECIPE_LOADS,
+    RECIPE_STORES,
+    RECIPE_ADDRESSED,
     RECIPE_MATRIX_PRODUCT,
+    RECIPE_VECTOR_PRODUCT,
     RECIPE_PROCESS,
     RECIPE_TRACE,
     RECIPE_MOTION,
@@ -44,7 +50,8 @@ enum {
 };
 
 typedef struct Row {
-    uint16_t recipe, op, capability, number;
+    uint16_t recipe, op, capability;
+    uint32_t number;
 } Row;
 
 static const Row rows[INTRINSIC_COUNT] = {
@@ -77,7 +84,7 @@ static const Type *argument_type(const Draft *draft, unsigned index) {
 static void add_argument(Draft *draft, unsigned index) {
     Value value = operand(draft->inst, index);
     TypeKind kind = argument_type(draft, index)->kind;
-    bool is_handle = kind == TYPE_ACCELERATION_STRUCTURE || kind == TYPE_IMAGE || kind == TYPE_SAMPLER;
+    bool is_handle = kind >= TYPE_SAMPLER && kind < TYPE_RAY_QUERY;
     add(draft, is_handle ? spirv_load(draft->writer, value) : spirv_value(draft->writer, value));
 }
 
@@ -208,16 +215,59 @@ static void draft_dot(Draft *draft) {
                                                                                   : SpvCapabilityDotProductInputAll);
 }
 
-/* From ([matrix,] element, stride, layout). */
-static void draft_matrix_access(Draft *draft) {
-    unsigned storing = draft->inst->immediate == INTRINSIC_COOP_MAT_STORE;
-    add_argument(draft, storing);
-    if (storing)
-        add_argument(draft, 0);
-    add_argument(draft, storing + 2);
-    add_argument(draft, storing + 1);
-    draft->count +=
-        spirv_memory_operands(draft->writer, operand(draft->inst, storing), storing, draft->words + draft->count);
+/* ---- Cooperative matrices and vectors, and tensors ---- */
+
+static void draft_with_literal(Draft *draft) {
+    FOR_RANGE (i, draft->inst->count) {
+        if (i == draft->row.number)
+            add(draft, known_argument(draft, i));
+        else
+            add_argument(draft, i);
+    }
+}
+
+/* Gives the first. */
+static unsigned add_in_order(Draft *draft, uint32_t digits) {
+    unsigned last = digits % 10 - 1, first = digits < 10 ? last : add_in_order(draft, digits / 10);
+    add_argument(draft, last);
+    return first;
+}
+
+/* Says whether there are any. */
+static bool add_memory_operands(Draft *draft, unsigned index, bool writing) {
+    uint32_t count =
+        spirv_memory_operands(draft->writer, operand(draft->inst, index), writing, draft->words + draft->count);
+    draft->count += count;
+    return count;
+}
+
+static void draft_access(Draft *draft) {
+    if (draft->row.capability == SpvCapabilityCooperativeMatrixKHR &&
+        module_has_extension(draft->writer->module, "GL_ARM_cooperative_matrix_layouts"))
+        spirv_capability(draft->writer, SpvCapabilityCooperativeMatrixLayoutsARM);
+    add_memory_operands(draft, add_in_order(draft, draft->row.number), draft->row.recipe == RECIPE_STORES);
+}
+
+/* From (matrix, element, layout [, view] [, decoding function]). */
+static void draft_addressed(Draft *draft) {
+    enum { FIRST_OPTIONAL = 3, HAS_VIEW = 1, HAS_DECODER = 2 };
+    if (!add_memory_operands(draft, add_in_order(draft, 213), draft->inst->type == VOID_TYPE))
+        add(draft, SpvMemoryAccessMaskNone);
+    uint32_t mask = 0;
+    for (unsigned i = FIRST_OPTIONAL; i < draft->inst->count; i++)
+        mask |= argument_type(draft, i)->length == SPELLED_TENSOR_VIEW ? HAS_VIEW : HAS_DECODER;
+    if (mask & HAS_DECODER)
+        spirv_capability(draft->writer, SpvCapabilityCooperativeMatrixBlockLoadsNV);
+    add(draft, mask);
+    add_arguments(draft, FIRST_OPTIONAL);
+}
+
+/* The input counts as the matrix B. */
+static void draft_vector_product(Draft *draft) {
+    enum { B_IS_SIGNED = 2, RESULT_IS_SIGNED = 8 };
+    add_arguments(draft, 0);
+    add(draft, (scalar_is_signed(argument_type(draft, 0)->element->scalar) ? B_IS_SIGNED : 0) |
+                   (scalar_is_signed(draft->inst->type->element->scalar) ? RESULT_IS_SIGNED : 0));
 }
 
 /* The mask has a bit for the signedness of each of A, B, C and the result, in that order. */
@@ -338,7 +388,12 @@ static void draft_operands(Draft *draft) {
     case RECIPE_STATED_BARRIER: draft_stated_barrier(draft); return;
     case RECIPE_FRAGMENT: draft_fragment_fetch(draft); return;
     case RECIPE_DOT: draft_dot(draft); return;
-    case RECIPE_MATRIX_ACCESS: draft_matrix_access(draft); return;
+    case RECIPE_WITH_LITERAL: draft_with_literal(draft); return;
+    case RECIPE_REORDERED: add_in_order(draft, draft->row.number); return;
+    case RECIPE_LOADS:
+    case RECIPE_STORES: draft_access(draft); return;
+    case RECIPE_ADDRESSED: draft_addressed(draft); return;
+    case RECIPE_VECTOR_PRODUCT: draft_vector_product(draft); return;
     case RECIPE_MATRIX_PRODUCT: draft_matrix_product(draft); return;
     case RECIPE_HINTED: draft_hinted(draft); return;
     case RECIPE_INTERSECTION:

@@ -65,6 +65,8 @@ void spirv_decide_widening(Writer *writer) {
         const Type *type = module->types.items[i];
         if (type->kind == TYPE_COOPERATIVE_MATRIX || is_opaque(type))
             computed |= narrow_kinds(scalar_type(type->scalar));
+        else if (is_long_vector(type))
+            computed |= narrow_kinds(type);
     }
     FOR_RANGE (i, module->globals.count) {
         const Inst *inst = &module->globals.insts[i];

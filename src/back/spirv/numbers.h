@@ -139,5 +139,36 @@
 #define SpvCapabilityRayTracingSpheresGeometryNV 5418
 #define SpvCapabilityRayTracingLinearSweptSpheresGeometryNV 5419
 #define SpvCapabilityRayTracingClusterAccelerationStructureNV 5437
+#define SpvOpTypeVectorIdEXT 5288
+#define SpvOpTypeTensorARM 4163
+#define SpvCapabilityTensorsARM 4174
+#define SpvCapabilityLongVectorEXT 5425
+#define SpvCapabilityCooperativeVectorNV 5394
+#define SpvCapabilityCooperativeVectorTrainingNV 5435
+#define SpvCapabilityCooperativeMatrixLayoutsARM 4201
+#define SpvOpTensorReadARM 4164
+#define SpvOpTensorWriteARM 4165
+#define SpvOpTensorQuerySizeARM 4166
+#define SpvOpCooperativeVectorMatrixMulNV 5289
+#define SpvOpCooperativeVectorOuterProductAccumulateNV 5290
+#define SpvOpCooperativeVectorReduceSumAccumulateNV 5291
+#define SpvOpCooperativeVectorMatrixMulAddNV 5292
+#define SpvOpCooperativeVectorLoadNV 5302
+#define SpvOpCooperativeVectorStoreNV 5303
+#define SpvOpCooperativeMatrixReduceNV 5366
+#define SpvOpCooperativeMatrixLoadTensorNV 5367
+#define SpvOpCooperativeMatrixStoreTensorNV 5368
+#define SpvOpCooperativeMatrixPerElementOpNV 5369
+#define SpvOpCreateTensorLayoutNV 5372
+#define SpvOpTensorLayoutSetDimensionNV 5373
+#define SpvOpTensorLayoutSetStrideNV 5374
+#define SpvOpTensorLayoutSliceNV 5375
+#define SpvOpTensorLayoutSetClampValueNV 5376
+#define SpvOpCreateTensorViewNV 5377
+#define SpvOpTensorViewSetDimensionNV 5378
+#define SpvOpTensorViewSetStrideNV 5379
+#define SpvOpTensorViewSetClipNV 5382
+#define SpvOpTensorLayoutSetBlockSizeNV 5384
+#define SpvOpCooperativeMatrixTransposeNV 5390
 
 #endif

@@ -175,6 +175,15 @@ static Id array_type_id(Writer *writer, const Type *type, Form form) {
     return id;
 }
 
+static Id long_vector_type_id(Writer *writer, const Type *type, Form form) {
+    spirv_capability(writer,
+                     same_string(type->name, "vector") ? SpvCapabilityLongVectorEXT : SpvCapabilityCooperativeVectorNV);
+    Id component = spirv_type_in_form(writer, type->element, form);
+    Id length =
+        type->specialized_length ? spirv_value(writer, type->specialized_length) : spirv_uint(writer, type->length);
+    return spirv_declare_type(writer, SpvOpTypeVectorIdEXT, WORDS(component, length));
+}
+
 static void lay_out_members(Writer *writer, Id id, const Type *type, Form form) {
     uint32_t end = 0;
     FOR_RANGE (i, type->length) {
@@ -302,7 +311,7 @@ static Id declare(Writer *writer, const Type *type, Form form) {
     case TYPE_SCALAR:
     case TYPE_VECTOR:
     case TYPE_MATRIX: return numeric_type_id(writer, type, form);
-    case TYPE_ARRAY: return array_type_id(writer, type, form);
+    case TYPE_ARRAY: return (is_long_vector(type) ? long_vector_type_id : array_type_id)(writer, type, form);
     case TYPE_STRUCT:
     case TYPE_BLOCK: {
         Id id = find_record(writer, type, form);
@@ -320,6 +329,11 @@ static Id declare(Writer *writer, const Type *type, Form form) {
     case TYPE_TEXTURE:
     case TYPE_IMAGE: return spirv_image_type(writer, type, form.format);
     case TYPE_SAMPLER_STATE: return spirv_declare_type(writer, SpvOpTypeSampler, NULL, 0);
+    case TYPE_TENSOR:
+        spirv_capability(writer, SpvCapabilityTensorsARM);
+        return spirv_declare_type(
+            writer, SpvOpTypeTensorARM,
+            WORDS(spirv_type(writer, scalar_type(type->scalar)), spirv_uint(writer, type->length)));
     case TYPE_ATOMIC_COUNTER:
         spirv_capability(writer, SpvCapabilityAtomicStorage);
         return spirv_type(writer, UINT_TYPE);

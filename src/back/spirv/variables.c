@@ -263,7 +263,7 @@ static void decorate_resource(Writer *writer, const Slot *slot, const Variable *
     }
     if (is_unsized_array(variable->type))
         spirv_capability(writer, SpvCapabilityRuntimeDescriptorArray);
-    if (without_arrays(variable->type)->kind == TYPE_IMAGE)
+    if (without_arrays(variable->type)->kind == TYPE_IMAGE || without_arrays(variable->type)->kind == TYPE_TENSOR)
         spirv_decorate_memory(writer, id, UNSET, qualifiers->flags);
 }
 

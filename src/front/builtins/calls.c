@@ -53,7 +53,7 @@ static Value build_ftransform(const Call *call) {
     return build2(call->builder, OP_MATRIX_MULTIPLY, call->signature->return_type, matrix, vertex);
 }
 
-static Value build_function_call(const Call *call, const FunctionRow *row) {
+Value build_function_call(const Call *call, const FunctionRow *row) {
     Value values[MOST_OPERATION_ARGUMENTS] = {0};
     FOR_RANGE (i, MIN(call->count, MOST_OPERATION_ARGUMENTS))
         values[i] = call->arguments[i].value;
@@ -69,6 +69,10 @@ static Value build_function_call(const Call *call, const FunctionRow *row) {
     }
 }
 
+static bool is_for_long_vectors(const BuiltinSignature *signature, const FunctionRow *row) {
+    return row->shapes && (is_long_vector(signature->parameters[0]) || is_long_vector(signature->return_type));
+}
+
 Value builtin_build(const Language *language, Builder *builder, const BuiltinSignature *signature,
                     const BuiltinArgument *arguments, uint32_t count, Range range) {
     bool is_texture = signature->row >= function_table.count;
@@ -82,7 +86,9 @@ Value builtin_build(const Language *language, Builder *builder, const BuiltinSig
     if (signature->precision)
         builder->flags |= PRECISION_HIGH;
     Value result = is_texture ? build_texture_call(&call, &texture_rows[index])
-                              : build_function_call(&call, &function_rows[index]);
+                   : UNLIKELY(is_for_long_vectors(signature, &function_rows[index]))
+                       ? build_long_vector_call(&call, &function_rows[index])
+                       : build_function_call(&call, &function_rows[index]);
     builder->flags = flags;
     return result;
 }

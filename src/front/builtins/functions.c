@@ -1,6 +1,8 @@
 /* Matches a call's arguments with the rows of functions.def and textures.def. */
 #include "front/builtins/functions.h"
 
+#include "front/long_vectors.h"
+
 /* ---- The vocabulary of functions.def ---- */
 
 #define SET(scalar) (1 << SCALAR_##scalar)
@@ -41,6 +43,10 @@ enum {
     QUERY = KIND(RAY_QUERY),
     HIT_OBJECT = KIND(HIT_OBJECT),
     COOPMAT = KIND(COOPERATIVE_MATRIX),
+    TENSOR = KIND(TENSOR),
+    SPELLED = KIND(SPIRV),
+    ARRAY = KIND(ARRAY),
+    ANYTHING = KIND(ERROR),
 };
 
 #define AS(role, pattern) (ROLE_##role << ROLE_SHIFT | (pattern))
@@ -59,6 +65,7 @@ enum {
 #define EXPAND(expansion) .method = METHOD_EXPANSION, .code = EXPAND_##expansion
 #define PAIR(first, second) .method = METHOD_PAIR, .code = OP_##first | OP_##second << 8
 #define INTRINSIC(id) .method = METHOD_INTRINSIC, .code = INTRINSIC_##id
+#define VARIADIC(id) INTRINSIC(id), .variadic = true
 #define ATOMIC(atomic) .method = METHOD_ATOMIC, .code = ATOMIC_##atomic
 #define EFFECT(op) .method = METHOD_EFFECT, .code = OP_##op
 #define SPECIAL(name) .method = METHOD_##name
@@ -89,11 +96,16 @@ const Table function_table = {&names, function_rows, sizeof(FunctionRow), FUNCTI
 
 static const uint8_t role_rules[ROLE_COUNT] = {
     [ROLE_OUT] = ARGUMENT_OUT | ARGUMENT_IGNORES_PRECISION,
+    [ROLE_INOUT] = ARGUMENT_OUT | ARGUMENT_READ,
     [ROLE_CONSTANT] = ARGUMENT_CONSTANT | ARGUMENT_IGNORES_PRECISION,
     [ROLE_CONTROL] = ARGUMENT_IGNORES_PRECISION,
     [ROLE_CHANGED_MEMORY] = ARGUMENT_IN_PLACE | ARGUMENT_MEMORY | ARGUMENT_READ | ARGUMENT_WRITTEN,
     [ROLE_READ_MEMORY] = ARGUMENT_IN_PLACE | ARGUMENT_MEMORY | ARGUMENT_READ,
     [ROLE_WRITTEN_MEMORY] = ARGUMENT_IN_PLACE | ARGUMENT_MEMORY | ARGUMENT_WRITTEN,
+    [ROLE_READ_FROM] = ARGUMENT_IN_PLACE | ARGUMENT_MEMORY | ARGUMENT_READ,
+    [ROLE_WRITTEN_FROM] = ARGUMENT_IN_PLACE | ARGUMENT_MEMORY | ARGUMENT_WRITTEN,
+    [ROLE_READ_TENSOR] = ARGUMENT_READ,
+    [ROLE_WRITTEN_TENSOR] = ARGUMENT_WRITTEN,
     [ROLE_INTERPOLANT] = ARGUMENT_IN_PLACE | ARGUMENT_INTERPOLANT,
     [ROLE_CLUSTER_SIZE] = ARGUMENT_CONSTANT | ARGUMENT_IGNORES_PRECISION,
     [ROLE_PAYLOAD] = ARGUMENT_CONSTANT,
@@ -114,6 +126,7 @@ static const uint16_t scalar_gates[SCALAR_COUNT] = {
 /* A choice of T. */
 typedef struct Binding {
     unsigned scalar, columns, rows;
+    const Type *long_vector; /* one of the length that T has in place of four components, or NULL */
 } Binding;
 
 static bool is_in_domain(const FunctionRow *row, Binding t) {
@@ -124,14 +137,22 @@ static unsigned signed_twin(unsigned scalar) {
     return scalar - (scalar_is_integer(scalar) && !scalar_is_signed(scalar));
 }
 
+static bool takes_long_vectors(const FunctionRow *row) {
+    return row->method <= METHOD_INTRINSIC && pattern_role(row->parameters[0]) != ROLE_INTERPOLANT;
+}
+
 /* The T that the arguments suggest; the first has the last word. */
 static Binding bind(const FunctionRow *row, const Type *const *arguments) {
     Binding t = {SCALAR_FLOAT, 1, 1};
     for (unsigned i = row->parameter_count; i--;) {
         const Type *type = arguments[i];
-        if (!is_numeric(type))
-            continue;
         unsigned scalar = pattern_scalar(row->parameters[i]), shape = pattern_shape(row->parameters[i]);
+        if (!is_numeric(type)) {
+            if (!is_long_vector(type) || shape != T_SHAPE || !takes_long_vectors(row))
+                continue;
+            t.long_vector = type;
+            type = vector_type(type->element->scalar, 4);
+        }
         if (scalar >= T_SCALAR && shape != SHAPE_KIND)
             t.scalar = scalar == T_SCALAR ? type->scalar : signed_twin(type->scalar);
         if (shape == T_SHAPE)
@@ -157,9 +178,11 @@ static const Type *type_of_kind(Module *module, TypeKind kind, const Type *argum
         return VOID_TYPE;
     if (kind == TYPE_STRING)
         return STRING_TYPE;
-    if (argument && argument->kind == kind)
-        return kind != TYPE_ARRAY || is_scalar_or_vector(argument->element) ? argument : NULL;
-    return kind >= TYPE_SAMPLER && !argument ? opaque_type(module, kind, SCALAR_BOOL, (ImageShape){0}) : NULL;
+    if (argument && (argument->kind == kind || kind == TYPE_ERROR))
+        return argument;
+    return kind > TYPE_SAMPLER && kind != TYPE_TENSOR && !argument
+               ? opaque_type(module, kind, SCALAR_BOOL, (ImageShape){0})
+               : NULL;
 }
 
 static inline const Type *instantiate(Module *module, Pattern pattern, Binding t, const Type *argument) {
@@ -168,6 +191,8 @@ static inline const Type *instantiate(Module *module, Pattern pattern, Binding t
         return type_of_kind(module, scalar, argument);
     if (scalar >= T_SCALAR)
         scalar = scalar == T_SCALAR ? t.scalar : derived_scalar(scalar, t.scalar);
+    if (UNLIKELY(t.long_vector) && shape == T_SHAPE)
+        return long_vector_of(module, t.long_vector, scalar);
     if (shape <= T_SHAPE)
         return &static_types[scalar * 16 + (shape == T_SHAPE ? SHAPE(t.columns, t.rows) : shape)];
     switch (shape) {
@@ -198,27 +223,36 @@ Gate atomic_gate(AtomicOp atomic, Scalar scalar, bool on_image) {
     }
 }
 
+static SpelledType made_type(const FunctionRow *row) {
+    if (row->result != SPELLED || row->parameter_count)
+        return 0;
+    return row->code == INTRINSIC_CREATE_TENSOR_VIEW_NV ? SPELLED_TENSOR_VIEW : SPELLED_TENSOR_LAYOUT;
+}
+
 /* `arguments` may be NULL. */
 static bool function_overload(const Language *language, Module *module, const FunctionRow *row, Binding t,
                               const Type *const *arguments, Overload *overload) {
     if (!is_in_domain(row, t))
         return false;
     BuiltinSignature *signature = overload->signature;
-    const Type *last_matrix = NULL;
+    const Type *like_result = NULL;
     FOR_RANGE (i, row->parameter_count) {
         const Type *type = instantiate(module, row->parameters[i], t, arguments ? arguments[i] : NULL);
         if (!type)
             return false;
-        if (type->kind == TYPE_COOPERATIVE_MATRIX)
-            last_matrix = type;
+        if (row->parameters[i] == row->result)
+            like_result = type;
         signature->parameters[i] = type;
         signature->rules[i] = role_rules[pattern_role(row->parameters[i])];
     }
-    bool pure =
-        row->method <= METHOD_EXPANSION && (!row->parameter_count || !(signature->rules[0] & ARGUMENT_IN_PLACE));
-    signature->return_type = instantiate(module, row->result, t, last_matrix);
+    bool pure = row->method <= METHOD_EXPANSION && !t.long_vector &&
+                (!row->parameter_count || !(signature->rules[0] & ARGUMENT_IN_PLACE));
+    signature->return_type = instantiate(module, row->result, t, like_result);
+    signature->makes_type = made_type(row);
+    if (signature->makes_type)
+        signature->return_type = ERROR_TYPE;
     signature->parameter_count = row->parameter_count;
-    signature->variadic = row->parameters[0] == KIND(STRING);
+    signature->variadic = row->variadic;
     signature->folds = pure && has_version(language, 120, 100);
     signature->has_effects = !pure;
     signature->precision = fixed_precision(language, pattern_role(row->result));
@@ -266,7 +300,7 @@ bool builtin_family_is_available(const Language *language, uint16_t family) {
 }
 
 static bool takes_count(const FunctionRow *row, uint32_t count) {
-    return count == row->parameter_count || (count > row->parameter_count && row->parameters[0] == KIND(STRING));
+    return count == row->parameter_count || (count > row->parameter_count && row->variadic);
 }
 
 static bool takes_exactly(const BuiltinSignature *signature, const Type *const *arguments, uint32_t count) {
@@ -313,15 +347,14 @@ static void list_function_row(const Language *language, Module *module, const Fu
     BuiltinSignature signature;
     Overload overload = {&signature};
     unsigned shapes = row->shapes ? row->shapes : SCALARS;
-    if (arguments) {
-        /* No conversion changes a shape. */
-        Binding t = bind(row, arguments);
-        shapes &= SHAPES(t.columns, t.rows);
-    }
+    /* No conversion changes a shape. */
+    Binding given = arguments ? bind(row, arguments) : (Binding){0};
+    if (arguments)
+        shapes &= SHAPES(given.columns, given.rows);
     for (; shapes; shapes &= shapes - 1) {
         unsigned shape = __builtin_ctz(shapes);
         for (unsigned scalars = row->scalars ? row->scalars : F32; scalars; scalars &= scalars - 1) {
-            Binding t = {__builtin_ctz(scalars), shape / 4 + 1, shape % 4 + 1};
+            Binding t = {__builtin_ctz(scalars), shape / 4 + 1, shape % 4 + 1, given.long_vector};
             if (gate_is_open(language, scalar_gates[t.scalar]) &&
                 function_overload(language, module, row, t, arguments, &overload) &&
                 needs_are_met(language, overload.needs))

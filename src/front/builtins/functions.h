@@ -19,11 +19,17 @@ typedef enum Role {
     ROLE_MEDIUM = PRECISION_MEDIUM,
     ROLE_HIGH = PRECISION_HIGH,
     ROLE_OUT,
+    ROLE_INOUT,
     ROLE_CONSTANT,
     ROLE_CONTROL, /* it steers the function, and has no say in the result's precision */
     ROLE_CHANGED_MEMORY,
     ROLE_READ_MEMORY,
     ROLE_WRITTEN_MEMORY,
+    /* An array in memory, which the intrinsic gets as one operand with the index after it. */
+    ROLE_READ_FROM,
+    ROLE_WRITTEN_FROM,
+    ROLE_READ_TENSOR,
+    ROLE_WRITTEN_TENSOR,
     ROLE_INTERPOLANT,
     ROLE_CLUSTER_SIZE,
     /* A constant location, in whose place the intrinsic gets the variable. */
@@ -64,6 +70,7 @@ typedef struct FunctionRow {
     uint16_t name, gate, stages;
     uint16_t scalars, shapes; /* T's domain, as sets; 0 where the row is not generic in that */
     uint8_t method, parameter_count;
+    bool variadic;
     uint16_t code;
     Pattern result, parameters[MOST_BUILTIN_PARAMETERS];
 } FunctionRow;
@@ -139,7 +146,15 @@ typedef struct Call {
 
 Value build_texture_call(const Call *call, const TextureRow *row);
 Value build_expansion(Builder *builder, Expansion expansion, const Type *type, const Value *values);
+Value build_function_call(const Call *call, const FunctionRow *row);
+Value build_long_vector_call(const Call *call, const FunctionRow *row);
 Value build_intrinsic_call(const Call *call, const FunctionRow *row);
+
+/* For an argument that must be known now, which a specialization constant is not. */
+uint32_t known_integer(const Call *call, uint32_t index);
+
+/* `values` are the arguments', which it may convert. */
+void check_tensor_call(const Call *call, Intrinsic intrinsic, Value *values);
 
 /* The call's arguments from `first` on are the data, and then any scope and semantics. */
 Value build_atomic_call(const Call *call, AtomicOp atomic, Value place, uint32_t first);

@@ -12,8 +12,7 @@ enum {
     SEMANTICS_STORAGE = 0x1940,   /* buffer, shared, image and output */
 };
 
-/* For an argument that must be known now, which a specialization constant is not. */
-static uint32_t known_integer(const Call *call, uint32_t index) {
+uint32_t known_integer(const Call *call, uint32_t index) {
     Module *module = call->builder->module;
     const BuiltinArgument *argument = &call->arguments[index];
     if (is_constant(module, argument->value))
@@ -137,6 +136,10 @@ static void check_cluster_size(const Call *call, const BuiltinArgument *size) {
         report_error(module->job, size->range, "the cluster size of '%s' must be a power of two", call->name);
 }
 
+static Role role_of(const FunctionRow *row, uint32_t index) {
+    return index < row->parameter_count ? pattern_role(row->parameters[index]) : ROLE_VALUE;
+}
+
 static Value intrinsic_operand(const Call *call, uint32_t index, Role role) {
     switch (role) {
     case ROLE_PAYLOAD: return variable_at_location(call, index, STORAGE_RAY_PAYLOAD, STORAGE_INCOMING_RAY_PAYLOAD);
@@ -150,40 +153,15 @@ static Value intrinsic_operand(const Call *call, uint32_t index, Role role) {
     return call->arguments[index].value;
 }
 
-/* ---- Cooperative matrices ---- */
-
-enum { MATRIX_SCOPE, MATRIX_ROWS, MATRIX_COLUMNS, MATRIX_USE };
-
-static bool known_to_differ(const Module *module, Value a, Value b) {
-    return is_constant(module, a) && is_constant(module, b) &&
-           constant_integer(module, a) != constant_integer(module, b);
-}
-
-static void check_multiply_add(const Call *call) {
-    static const char uses[][24] = {"gl_MatrixUseA", "gl_MatrixUseB", "gl_MatrixUseAccumulator"};
-    Module *module = call->builder->module;
-    const Type *const *types = call->signature->parameters;
-    FOR_RANGE (i, COUNT_OF(uses))
-        if (known_to_differ(module, types[i]->parameters[MATRIX_USE], constant_uint(module, i)))
-            report_error(module->job, call->arguments[i].range, "this matrix of '%s' must have %s", call->name,
-                         uses[i]);
-    const Value *a = types[0]->parameters, *b = types[1]->parameters, *c = types[2]->parameters;
-    if (known_to_differ(module, a[MATRIX_COLUMNS], b[MATRIX_ROWS]) ||
-        known_to_differ(module, a[MATRIX_ROWS], c[MATRIX_ROWS]) ||
-        known_to_differ(module, b[MATRIX_COLUMNS], c[MATRIX_COLUMNS]) ||
-        known_to_differ(module, a[MATRIX_SCOPE], b[MATRIX_SCOPE]) ||
-        known_to_differ(module, a[MATRIX_SCOPE], c[MATRIX_SCOPE]))
-        report_error(module->job, call->range, "'%s' needs matrices of M x K, K x N and M x N, with one scope",
-                     call->name);
-    if (call->count > COUNT_OF(uses))
-        known_integer(call, COUNT_OF(uses));
-}
-
 /* ---- The call ---- */
 
-Value build_intrinsic_call(const Call *call, const FunctionRow *row) {
-    Builder *builder = call->builder;
-    Intrinsic intrinsic = row->code;
+static void check_printed(const Call *call) {
+    for (uint32_t i = 1; i < call->count; i++)
+        if (!is_scalar_or_vector(built_type(call->builder, call->arguments[i].value)))
+            report_error(call->language->job, call->arguments[i].range, "only scalars and vectors can be printed");
+}
+
+static void check_call(const Call *call, Intrinsic intrinsic, Value *values) {
     switch (intrinsic) {
     case INTRINSIC_BARRIER:
         if (call->language->stage == SWZ_STAGE_TESS_CONTROL)
@@ -193,27 +171,34 @@ Value build_intrinsic_call(const Call *call, const FunctionRow *row) {
     case INTRINSIC_END_INVOCATION_INTERLOCK: check_interlock(call, intrinsic); break;
     case INTRINSIC_CONTROL_BARRIER:
     case INTRINSIC_SCOPED_MEMORY_BARRIER: known_semantics(call, call->count - 2, SEMANTICS_ORDERS); break;
-    case INTRINSIC_COOP_MAT_MUL_ADD: check_multiply_add(call); break;
-    default: break;
+    case INTRINSIC_DEBUG_PRINTF: check_printed(call); break;
+    default: check_tensor_call(call, intrinsic, values);
     }
+}
 
+Value build_intrinsic_call(const Call *call, const FunctionRow *row) {
+    Builder *builder = call->builder;
     Value *values = NEW_UNINITIALIZED(builder->module->arena, Value, call->count);
-    uint32_t count = 0;
+    FOR_RANGE (i, call->count)
+        values[i] = intrinsic_operand(call, i, role_of(row, i));
+    check_call(call, row->code, values);
+
     const Type *type = call->signature->return_type;
     Value out = NO_VALUE;
+    uint32_t count = 0;
     for (uint32_t i = 0; i < call->count; i++) {
-        Role role = i < row->parameter_count ? pattern_role(row->parameters[i]) : ROLE_VALUE;
-        Value value = intrinsic_operand(call, i, role);
-        if (role == ROLE_OUT) {
+        Role role = role_of(row, i);
+        Value value = values[i];
+        if (role == ROLE_OUT || role == ROLE_INOUT) {
             out = value;
             type = call->signature->parameters[i];
-        } else if (role == ROLE_READ_MEMORY || role == ROLE_WRITTEN_MEMORY) {
-            values[count++] = build_index(builder, value, call->arguments[++i].value);
-        } else {
-            values[count++] = value;
         }
+        if (role == ROLE_READ_FROM || role == ROLE_WRITTEN_FROM)
+            values[count++] = build_index(builder, value, call->arguments[++i].value);
+        else if (role != ROLE_OUT)
+            values[count++] = role == ROLE_INOUT ? build_load(builder, value) : value;
     }
-    Value result = build_unfolded(builder, OP_INTRINSIC, type, intrinsic, values, count);
+    Value result = build_unfolded(builder, OP_INTRINSIC, type, row->code, values, count);
     if (!out)
         return result;
     build_store(builder, out, result);

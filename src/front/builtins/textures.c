@@ -365,6 +365,7 @@ bool texture_overload(const Language *language, Module *module, const TextureRow
     signature->parameter_count = 0;
     signature->variadic = signature->folds = false;
     signature->has_effects = true;
+    signature->makes_type = 0;
     signature->precision = PRECISION_NONE;
     overload->needs = (Needs){shape & (SUBPASS | SUBPASS_MS | ATTACHMENT) ? FRAG : ALL, {row->gate}};
     if (samplerless && shape != BUFFER)

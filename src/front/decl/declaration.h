@@ -149,6 +149,13 @@ Members parse_members(Parser *parser, MemberCheck *check, void *user);
 
 void check_type_size(Parser *parser, const Type *type, Range range);
 
+/* ---- templates.c ---- */
+
+const Type *parse_template(Parser *parser);
+
+/* From its parameters, in angle brackets or as the arguments of createTensorLayoutNV() and createTensorViewNV(). */
+const Type *tensor_addressing_type(Parser *parser, SpelledType opcode, Expr *arguments, Range range);
+
 /* ---- precision.c ---- */
 
 void parse_precision_statement(Parser *parser);

@@ -16,7 +16,9 @@ static bool is_storage_image(const Type *type) {
 
 uint32_t opaque_flags(const Type *type) {
     type = without_arrays(type);
-    return type->kind == TYPE_IMAGE || type->kind == TYPE_POINTER || type == ERROR_TYPE ? QUALIFIERS_MEMORY : 0;
+    return type->kind == TYPE_IMAGE || type->kind == TYPE_TENSOR || type->kind == TYPE_POINTER || type == ERROR_TYPE
+               ? QUALIFIERS_MEMORY
+               : 0;
 }
 
 uint32_t opaque_slots(const Type *type) {

@@ -156,35 +156,6 @@ static NO_INLINE const Type *parse_struct(Parser *parser) {
 
 /* ---- Other specifiers ---- */
 
-/* cooperative-matrix: 'coopmat' '<' type ',' scope ',' rows ',' columns ',' use '>' */
-static NO_INLINE const Type *parse_cooperative_matrix(Parser *parser) {
-    Value parameters[4];
-    advance(parser);
-    expect(parser, TOKEN_LESS);
-    Range range = token_range(&parser->token);
-    enter_nesting(parser);
-    const Type *element = parse_type(parser, NULL);
-    leave_nesting(parser);
-    bool valid = element->kind == TYPE_SCALAR && element != BOOL_TYPE;
-    if (!valid && element != ERROR_TYPE)
-        complain(parser, range, "a cooperative matrix holds numeric scalars, not '%s'", spell(parser, element));
-    FOR_RANGE (i, COUNT_OF(parameters)) {
-        expect(parser, TOKEN_COMMA);
-        Expr *parameter =
-            check_constant_integer(parser, parse_template_argument(parser), true, "a cooperative matrix's parameter");
-        if (parameter && is_known(parameter))
-            convert_to(parser, parameter, UINT_TYPE);
-        parameters[i] = parameter ? parameter->value : NO_VALUE;
-        valid &= parameter != NULL;
-    }
-    expect(parser, TOKEN_GREATER);
-    Type matrix = {.kind = TYPE_COOPERATIVE_MATRIX,
-                   .scalar = element->scalar,
-                   .parameters = parameters,
-                   .parameter_count = COUNT_OF(parameters)};
-    return valid ? intern_type(parser->module, &matrix) : ERROR_TYPE;
-}
-
 static const Type *parse_type_name(Parser *parser) {
     Identifier *name = parser->token.identifier;
     Range range = token_range(&parser->token);
@@ -211,7 +182,7 @@ static const Type *parse_element_type(Parser *parser, Specifiers *specifiers) {
         return type;
     }
     case TOKEN_IDENTIFIER: return parse_type_name(parser);
-    case TOKEN_COOPMAT: return parse_cooperative_matrix(parser);
+    case TOKEN_TEMPLATE: return parse_template(parser);
     case TOKEN_SPIRV_TYPE: return parse_spirv_type(parser);
     case TOKEN_UNSIGNED:
         advance(parser);
@@ -230,7 +201,7 @@ static const Type *parse_element_type(Parser *parser, Specifiers *specifiers) {
     }
 }
 
-/* type: ( type-name | struct | cooperative-matrix | spirv-type ) array-sizes */
+/* type: ( type-name | struct | template | spirv-type ) array-sizes */
 const Type *parse_type(Parser *parser, Specifiers *specifiers) {
     const Type *element = parse_element_type(parser, specifiers);
     if (!next_is(parser, TOKEN_LEFT_BRACKET))

@@ -1,5 +1,5 @@
 /* Choosing a function's overload, and checking its arguments (GLSL 4.60, 6.1). */
-#include "front/expr/expression.h"
+#include "front/decl/declaration.h"
 
 enum { MOST_CANDIDATES_SHOWN = 8 };
 
@@ -280,11 +280,18 @@ static bool check_builtin_arguments(Parser *parser, const Call *call, const Buil
     return true;
 }
 
-static Expr *make_builtin_call(Parser *parser, const Call *call, const BuiltinSignature *signature) {
+static Expr *make_builtin_call(Parser *parser, const Call *call, BuiltinSignature *signature) {
     if (!check_builtin_arguments(parser, call, signature))
         return error_expr(parser, call->range);
     Expr *expr = new_operation(parser, EXPR_BUILTIN, OP_NOP, signature->return_type, call->range, call->arguments);
     expr->signature = signature;
+    if (UNLIKELY(signature->makes_type)) {
+        expr->type = tensor_addressing_type(parser, signature->makes_type, call->arguments, call->range);
+        expr->first = NULL;
+        if (expr->type == ERROR_TYPE)
+            return error_expr(parser, call->range);
+        signature->return_type = expr->type;
+    }
     expr->cost = signature->folds && !signature->has_effects ? (uint8_t)MIN(expr->cost + 2, COST_UNSAFE) : COST_UNSAFE;
     if (!signature->folds || !has_feature(parser, FEATURE_CONSTANT_CALLS))
         expr->flags |= EXPR_VARIES;
@@ -368,6 +375,16 @@ NO_INLINE Expr *make_call(Parser *parser, Identifier *name, Range name_range, Ex
     return chosen.builtin    ? make_builtin_call(parser, &call, signature)
            : chosen.overload ? make_user_call(parser, &call, chosen.overload, NULL)
                              : error_expr(parser, range);
+}
+
+Expr *make_function_argument(Parser *parser, const Symbol *function, Range range) {
+    if (function->overloads->next || function->overloads->is_instruction)
+        return REJECT(parser, range, "a function that is an argument must have a body, and no overloads");
+    Type type = {.kind = TYPE_SPIRV, .length = SPELLED_FUNCTION, .name = "function"};
+    Expr *expr = new_expr(parser, EXPR_FUNCTION, intern_type(parser->module, &type), range);
+    expr->overload = function->overloads;
+    expr->flags = EXPR_VARIES;
+    return expr;
 }
 
 Expr *make_subroutine_call(Parser *parser, Expr *uniform, Expr *arguments, Range range) {

@@ -39,6 +39,26 @@ static Expr *make_numeric(Parser *parser, const Type *type, Expr *arguments, Ran
     return new_constructor(parser, type, arguments, range);
 }
 
+/* A long vector, or a scalar or a vector from one. A length that is specialized is not checked. */
+static Expr *make_from_components(Parser *parser, const Type *type, Expr *arguments, Range range) {
+    uint64_t given = 0;
+    bool checked = !type->specialized_length;
+    for (const Expr *argument = arguments; argument; argument = argument->next) {
+        if (!is_numeric(component_type(argument->type)) || (argument->type->specialized_length && arguments->next))
+            return REJECT(parser, argument->range, "'%s' cannot be made from '%s'", spell(parser, type),
+                          spell(parser, argument->type));
+        if (checked && given >= type->scalar_count)
+            return REJECT(parser, argument->range, "too many arguments: '%s' is full without this one",
+                          spell(parser, type));
+        given += argument->type->scalar_count;
+        checked &= !argument->type->specialized_length;
+    }
+    if (checked && given < type->scalar_count && (arguments->next || arguments->type->kind != TYPE_SCALAR))
+        return REJECT(parser, range, "'%s' needs %lu components, but these arguments have %lu", spell(parser, type),
+                      (unsigned long)type->scalar_count, (unsigned long)given);
+    return new_constructor(parser, type, arguments, range);
+}
+
 const Type *sized_like(Parser *parser, const Type *type, const Type *model) {
     if (!(type->contents & HOLDS_UNSIZED_ARRAY) || type->kind != TYPE_ARRAY || model->kind != TYPE_ARRAY)
         return type;
@@ -100,10 +120,20 @@ static Expr *make_combined_sampler(Parser *parser, const Type *type, Expr *argum
     return expr;
 }
 
+/* GL_NV_cooperative_matrix2 lets an accumulator change its use. */
+static bool matrix_converts(Parser *parser, const Type *from, const Type *to) {
+    enum { USE = 3, ACCUMULATOR = 2 };
+    if (from->kind != TYPE_COOPERATIVE_MATRIX || from->parameter_count != to->parameter_count ||
+        memcmp(from->parameters, to->parameters, USE * sizeof(Value)) != 0)
+        return false;
+    return from->parameter_count == USE || from->parameters[USE] == to->parameters[USE] ||
+           (has_feature(parser, FEATURE_TENSOR_ADDRESSING) && is_constant(parser->module, to->parameters[USE]) &&
+            from->parameters[USE] == constant_uint(parser->module, ACCUMULATOR));
+}
+
 static Expr *make_cooperative_matrix(Parser *parser, const Type *type, Expr *argument, Range range) {
     const Type *from = argument->type;
-    bool same_shape =
-        from->kind == TYPE_COOPERATIVE_MATRIX && memcmp(from->parameters, type->parameters, 4 * sizeof(Value)) == 0;
+    bool same_shape = matrix_converts(parser, from, type);
     if (argument->next || (from->kind != TYPE_SCALAR && !same_shape))
         return REJECT(parser, range,
                       "a cooperative matrix is made from one scalar, or from one of the same scope, size and use");
@@ -128,6 +158,8 @@ Expr *make_constructor(Parser *parser, const Type *type, Expr *arguments, Range 
         expr->flags |= EXPR_UNFOLDED;
         return expr;
     }
+    if (UNLIKELY(is_long_vector(type) || (is_scalar_or_vector(type) && is_long_vector(arguments->type))))
+        return make_from_components(parser, type, arguments, range);
     switch (type->kind) {
     case TYPE_SCALAR:
     case TYPE_VECTOR:

@@ -190,6 +190,11 @@ static Precision chain_precision(const Expr *expr, Precision context) {
     return own_or(expr, context);
 }
 
+static Value build_operator(Builder *builder, const Expr *expr, const Value *values, uint32_t count) {
+    return UNLIKELY(expr->type->kind == TYPE_ARRAY) ? build_on_components(builder, expr->op, expr->type, values, count)
+                                                    : build(builder, expr->op, expr->type, 0, values, count);
+}
+
 static Value emit_link(Parser *parser, const Expr *expr, Value left, Precision precision) {
     const Expr *operand = expr->first->next;
     if (expr->kind == EXPR_LOGICAL && needs_branch(operand))
@@ -198,7 +203,7 @@ static Value emit_link(Parser *parser, const Expr *expr, Value left, Precision p
     Builder *builder = builder_at(parser, expr, precision);
     return expr->kind == EXPR_SEQUENCE   ? right
            : expr->kind == EXPR_EQUALITY ? compare_values(builder, expr->op, left, right)
-                                         : build2(builder, expr->op, expr->type, left, right);
+                                         : build_operator(builder, expr, (Value[]){left, right}, 2);
 }
 
 static bool is_link(const Expr *expr) {
@@ -242,7 +247,7 @@ static Value emit_conditional(Parser *parser, const Expr *expr, Precision precis
 
 static Value combine_for_assignment(Builder *builder, const Expr *expr, Value old, Value operand) {
     if (expr->type->kind != TYPE_POINTER)
-        return build2(builder, expr->op, expr->type, old, operand);
+        return build_operator(builder, expr, (Value[]){old, operand}, 2);
     Value address = build1(builder, OP_BITCAST, built_type(builder, operand), old);
     return build1(builder, OP_BITCAST, expr->type, build_binary(builder, expr->op, address, operand));
 }
@@ -279,8 +284,7 @@ static Value emit_operation(Parser *parser, const Expr *expr, Precision precisio
     }
     case EXPR_UNARY: {
         Value operand = emit_value(parser, expr->first, precision);
-        return expr->op == OP_NOP ? operand
-                                  : build1(builder_at(parser, expr, precision), expr->op, expr->type, operand);
+        return expr->op == OP_NOP ? operand : build_operator(builder_at(parser, expr, precision), expr, &operand, 1);
     }
     case EXPR_CONDITIONAL: return emit_conditional(parser, expr, precision);
     case EXPR_ASSIGN:
@@ -288,6 +292,7 @@ static Value emit_operation(Parser *parser, const Expr *expr, Precision precisio
     case EXPR_CONSTRUCT: return emit_construct(parser, expr, precision);
     case EXPR_CALL:
     case EXPR_SUBROUTINE_CALL: return emit_call(parser, expr);
+    case EXPR_FUNCTION: return emit_function_argument(parser, expr);
     case EXPR_BUILTIN: return emit_builtin(parser, expr, precision);
     default: return emit_chain(parser, expr, precision);
     }

@@ -88,6 +88,12 @@ Value emit_call(Parser *parser, const Expr *expr) {
     return result;
 }
 
+Value emit_function_argument(Parser *parser, const Expr *expr) {
+    uint32_t index = expr->overload->function->index;
+    array_push(parser->module->arena, &parser->builder.function->callees, index);
+    return build_unfolded(builder_at(parser, expr, PRECISION_NONE), OP_FUNCTION, expr->type, index, NULL, 0);
+}
+
 /* Interpolation takes a whole input vector, so components are picked from its result. */
 static Value emit_interpolation(Parser *parser, const Expr *expr, const Expr *interpolant, Precision precision) {
     Builder *builder = &parser->builder;
@@ -112,7 +118,8 @@ static Value emit_interpolation(Parser *parser, const Expr *expr, const Expr *in
 static Value pass_to_builtin(Parser *parser, const Expr *argument, const Type *type, unsigned rules,
                              Precision precision, Pending ***tail) {
     if (rules & ARGUMENT_OUT && !(rules & ARGUMENT_IN_PLACE))
-        return pass_copy(parser, argument, type, DIRECTION_OUT, argument->precision, tail);
+        return pass_copy(parser, argument, type, rules & ARGUMENT_READ ? DIRECTION_INOUT : DIRECTION_OUT,
+                         argument->precision, tail);
     if (!(rules & ARGUMENT_IN_PLACE) && !(type->contents & HOLDS_OPAQUE))
         return emit_value(parser, argument, precision);
     bool writes = rules & (ARGUMENT_WRITTEN | ARGUMENT_OUT);

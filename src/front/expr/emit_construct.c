@@ -88,6 +88,8 @@ Value emit_construct(Parser *parser, const Expr *expr, Precision precision) {
     uint32_t count = parser->values.count - bottom;
     parser->values.count = bottom;
     Builder *builder = builder_at(parser, expr, expr->type->kind == TYPE_STRUCT ? PRECISION_NONE : precision);
+    if (UNLIKELY(is_long_vector(expr->type) || (is_numeric(expr->type) && expr->first->type->kind == TYPE_ARRAY)))
+        return construct_from_components(builder, expr->type, arguments, count);
     return is_numeric(expr->type) ? construct_numeric(builder, expr->type, arguments, count)
                                   : build_construct(builder, expr->type, arguments, count);
 }

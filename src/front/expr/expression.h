@@ -3,6 +3,7 @@
 #ifndef FRONT_EXPR_EXPRESSION_H
 #define FRONT_EXPR_EXPRESSION_H
 
+#include "front/long_vectors.h"
 #include "front/parser.h"
 
 typedef enum ExprKind {
@@ -23,6 +24,7 @@ typedef enum ExprKind {
     EXPR_ASSIGN,          /* (target, value); op, or OP_NOP */
     EXPR_POSTFIX,         /* (target, one); op */
     EXPR_CONSTRUCT,       /* (arguments) */
+    EXPR_FUNCTION,        /* overload: as the argument of a built-in that calls it */
     EXPR_CALL,            /* (arguments); overload */
     EXPR_SUBROUTINE_CALL, /* (uniform, arguments); overload */
     EXPR_BUILTIN          /* (arguments); signature */
@@ -230,6 +232,7 @@ const Type *sized_like(Parser *parser, const Type *type, const Type *model);
 /* ---- calls.c ---- */
 
 Expr *make_call(Parser *parser, Identifier *name, Range name_range, Expr *arguments, Range range);
+Expr *make_function_argument(Parser *parser, const Symbol *function, Range range);
 Expr *make_subroutine_call(Parser *parser, Expr *uniform, Expr *arguments, Range range);
 
 /* The overload with exactly these parameter types, or NULL. */
@@ -260,6 +263,7 @@ void store_target(Parser *parser, Target target, Value value);
 
 Value emit_construct(Parser *parser, const Expr *expr, Precision precision);
 Value emit_call(Parser *parser, const Expr *expr);
+Value emit_function_argument(Parser *parser, const Expr *expr);
 Value emit_builtin(Parser *parser, const Expr *expr, Precision precision);
 
 /* Gives the next instructions the expression's position, and this precision. */

@@ -25,6 +25,19 @@ static const uint8_t precedences[256] = {
     [TOKEN_PERCENT] = 11,
 };
 
+/* GL_NV_cooperative_matrix2 has built-ins that take the name of a function. */
+static Expr *parse_argument(Parser *parser) {
+    if (UNLIKELY(has_extension(&parser->language, NV_cooperative_matrix2)) && next_is(parser, TOKEN_IDENTIFIER)) {
+        const Symbol *symbol = parser->token.identifier->symbol;
+        Range range = token_range(&parser->token);
+        if (symbol && symbol->kind == SYMBOL_FUNCTION && peek(parser)->kind != TOKEN_LEFT_PAREN) {
+            advance(parser);
+            return make_function_argument(parser, symbol, range);
+        }
+    }
+    return parse_assignment(parser);
+}
+
 /* arguments: '(' [ 'void' | assignment { ',' assignment } ] ')'. Sets `failed` if any has an error. */
 static Expr *parse_arguments(Parser *parser, bool *failed) {
     Position opener = parser->token.position;
@@ -35,7 +48,7 @@ static Expr *parse_arguments(Parser *parser, bool *failed) {
         advance(parser);
     if (!next_is(parser, TOKEN_RIGHT_PAREN)) {
         do {
-            Expr *argument = parse_assignment(parser);
+            Expr *argument = parse_argument(parser);
             if (argument->type == VOID_TYPE)
                 argument = REJECT(parser, argument->range, "a call that returns void cannot be an argument");
             *failed |= is_error(argument);

@@ -71,10 +71,29 @@ static const Type *arithmetic_type(Op *op, const Type *left, const Type *right) 
     return left == right ? left : NULL;
 }
 
+/* The other operand is a scalar, or as long. Only a scalar is converted. */
+static COLD const Type *long_vector_operation_type(Parser *parser, Op op, Expr *left, Expr *right) {
+    const Type *type = is_long_vector(left->type) ? left->type : right->type;
+    Expr *other = type == left->type ? right : left;
+    const Type *component = component_type(other->type);
+    bool shifts = op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
+    if (op > OP_SHIFT_RIGHT || component->kind != TYPE_SCALAR || !has_arithmetic(type->element) ||
+        (op > OP_DIVIDE && !is_integer(type->element)) || (shifts && (other == left || !is_integer(component))))
+        return NULL;
+    if (is_long_vector(other->type))
+        return other->type == (shifts ? long_vector_of(parser->module, type, component->scalar) : type) ? type : NULL;
+    if (!shifts && !converts(parser, component, type->element))
+        return NULL;
+    convert_to(parser, other, shifts ? component : type->element);
+    return type;
+}
+
 /* Converts the operands as the operator needs, and gives the result's type, or NULL. */
 static const Type *binary_type(Parser *parser, Op *op, Expr *left, Expr *right) {
     if (!has_arithmetic(left->type) || !has_arithmetic(right->type))
-        return NULL;
+        return is_long_vector(left->type) || is_long_vector(right->type)
+                   ? long_vector_operation_type(parser, *op, left, right)
+                   : NULL;
     bool on_integers = is_integer(left->type) && is_integer(right->type);
     switch (*op) {
     case OP_SHIFT_LEFT:
@@ -229,8 +248,8 @@ Expr *make_unary(Parser *parser, const Token *sign, Expr *operand) {
     if (is_error(operand))
         return operand;
     if (!(sign->kind == TOKEN_BANG    ? type == BOOL_TYPE
-          : sign->kind == TOKEN_TILDE ? is_integer(type)
-                                      : has_arithmetic(type)))
+          : sign->kind == TOKEN_TILDE ? is_integer(component_type(type))
+                                      : has_arithmetic(component_type(type))))
         return REJECT(parser, range, "'%s' cannot take '%s'%s", punctuator_spelling(sign->kind), spell(parser, type),
                       sign->kind != TOKEN_BANG    ? ""
                       : type->kind == TYPE_VECTOR ? "; for a vector of bools, use not()"
@@ -257,12 +276,13 @@ Expr *make_step(Parser *parser, const Token *sign, Expr *operand, ExprKind kind)
                                        : (Range){sign->position, operand->range.end};
     if (is_error(operand))
         return operand;
-    if (!has_arithmetic(operand->type) || !is_numeric(operand->type))
+    const Type *component = component_type(operand->type);
+    if (!has_arithmetic(component) || !is_numeric(component))
         return REJECT(parser, range, "'%s' cannot take '%s'", punctuator_spelling(sign->kind),
                       spell(parser, operand->type));
     if (!check_assignable(parser, operand))
         return error_expr(parser, range);
-    Expr *one = value_expr(parser, constant_splat(parser->module, scalar_type(operand->type->scalar), 1), range);
+    Expr *one = value_expr(parser, constant_splat(parser->module, scalar_type(component->scalar), 1), range);
     return new_assignment(parser, kind, sign->kind == TOKEN_INCREMENT ? OP_ADD : OP_SUBTRACT, operand, one, range);
 }
 

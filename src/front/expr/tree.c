@@ -56,7 +56,7 @@ static bool can_specialize(const Expr *expr) {
     case EXPR_CONDITIONAL: return is_scalar_or_vector(expr->type);
     case EXPR_UNARY:
         return expr->op == OP_CONVERT ? conversion_specializes(first, expr->type)
-                                      : expr->op != OP_BITCAST && !holds_floats(first->type);
+                                      : expr->op != OP_BITCAST && !holds_floats(first->type) && is_numeric(first->type);
     case EXPR_BINARY:
     case EXPR_LOGICAL: return !holds_floats(first->type) && is_numeric(first->type) && is_numeric(first->next->type);
     case EXPR_EQUALITY: return first->type->kind == TYPE_SCALAR && !holds_floats(first->type);
@@ -64,7 +64,7 @@ static bool can_specialize(const Expr *expr) {
         for (; first && is_numeric(expr->type); first = first->next)
             if (!conversion_specializes(first, expr->type))
                 return false;
-        return expr->type->kind != TYPE_COOPERATIVE_MATRIX;
+        return expr->type->kind != TYPE_COOPERATIVE_MATRIX && !is_long_vector(expr->type);
     default: return false;
     }
 }

@@ -1,0 +1,222 @@
+/* The rules of the functions on cooperative matrices and vectors, and on tensors. Their types have parameters, so a
+ * signature says only which kind each argument is of. */
+#include "front/builtins/functions.h"
+
+enum { MATRIX_SCOPE, MATRIX_ROWS, MATRIX_COLUMNS, MATRIX_USE, KHR_MATRIX_PARAMETERS };
+enum { USE_A, USE_B, USE_ACCUMULATOR };
+enum { TENSOR_NONTEMPORAL = 1, TENSOR_OUT_OF_BOUNDS_VALUE = 2 };
+
+static const Type *argument_type(const Call *call, uint32_t index) {
+    return index < call->count ? built_type(call->builder, call->arguments[index].value) : VOID_TYPE;
+}
+
+/* Reports "argument N of 'f' must be `wanted`" unless it holds. */
+static bool require(const Call *call, bool holds, uint32_t index, const char *wanted) {
+    if (!holds)
+        report_error(call->language->job, index < call->count ? call->arguments[index].range : call->range,
+                     "argument %lu of '%s' must be %s", (unsigned long)index + 1, call->name, wanted);
+    return holds;
+}
+
+static bool require_end(const Call *call, uint32_t count) {
+    if (call->count != count)
+        report_error(call->language->job, call->range, "'%s' takes %lu arguments here, not %lu", call->name,
+                     (unsigned long)count, (unsigned long)call->count);
+    return call->count == count;
+}
+
+static bool is_spelled(const Type *type, SpelledType opcode) {
+    return type->kind == TYPE_SPIRV && type->length == opcode;
+}
+
+static bool known_to_differ(const Call *call, Value a, Value b) {
+    const Module *module = call->builder->module;
+    return is_constant(module, a) && is_constant(module, b) &&
+           constant_integer(module, a) != constant_integer(module, b);
+}
+
+/* ---- Matrices ---- */
+
+static bool require_family(const Call *call, bool is_khr) {
+    FOR_RANGE (i, call->count) {
+        const Type *type = argument_type(call, i);
+        if (type->kind == TYPE_COOPERATIVE_MATRIX &&
+            !require(call, (type->parameter_count == KHR_MATRIX_PARAMETERS) == is_khr, i,
+                     is_khr ? "a coopmat" : "a matrix of GL_NV_cooperative_matrix"))
+            return false;
+    }
+    return true;
+}
+
+static bool require_use(const Call *call, uint32_t index, unsigned use) {
+    static const char uses[][40] = {"a matrix of gl_MatrixUseA", "a matrix of gl_MatrixUseB",
+                                    "a matrix of gl_MatrixUseAccumulator"};
+    Value stated = argument_type(call, index)->parameters[MATRIX_USE];
+    return require(call, !known_to_differ(call, stated, constant_uint(call->builder->module, use)), index, uses[use]);
+}
+
+static void check_product(const Call *call) {
+    const Value *a = argument_type(call, 0)->parameters, *b = argument_type(call, 1)->parameters,
+                *c = argument_type(call, 2)->parameters;
+    if (known_to_differ(call, a[MATRIX_COLUMNS], b[MATRIX_ROWS]) ||
+        known_to_differ(call, a[MATRIX_ROWS], c[MATRIX_ROWS]) ||
+        known_to_differ(call, b[MATRIX_COLUMNS], c[MATRIX_COLUMNS]) ||
+        known_to_differ(call, a[MATRIX_SCOPE], b[MATRIX_SCOPE]) ||
+        known_to_differ(call, a[MATRIX_SCOPE], c[MATRIX_SCOPE]))
+        report_error(call->language->job, call->range, "'%s' needs matrices of M x K, K x N and M x N, with one scope",
+                     call->name);
+}
+
+/* A NULL parameter type stands for any buffer reference. */
+static void require_function(const Call *call, uint32_t index, const Type *result, const Type *const *parameters,
+                             uint32_t count) {
+    if (!require(call, is_spelled(argument_type(call, index), SPELLED_FUNCTION), index, "the name of a function"))
+        return;
+    const Inst *name = inst_of(call->builder->function, call->arguments[index].value);
+    if (name->op != OP_FUNCTION)
+        return;
+    const Function *function = call->builder->module->functions.items[name->immediate];
+    bool fits = function->return_type == result && function->parameter_count == count;
+    Text wanted = {.arena = call->builder->module->arena};
+    text_printf(&wanted, "a function such as '%s f(", type_name(wanted.arena, result));
+    FOR_RANGE (i, count) {
+        const Parameter *given = fits ? &function->parameters[i] : NULL;
+        fits = fits && !passed_as_place(given) &&
+               (parameters[i] ? given->type == parameters[i] : given->type->kind == TYPE_POINTER);
+        text_printf(&wanted, "%s%s", i ? ", " : "",
+                    parameters[i] ? type_name(wanted.arena, parameters[i]) : "Reference");
+    }
+    text_string(&wanted, ")'");
+    require(call, fits, index, text_finish(&wanted));
+}
+
+/* (result, matrix, function, anything that the function takes besides) */
+static void check_per_element(const Call *call) {
+    const Type *matrix = argument_type(call, 1), *component = scalar_type(matrix->scalar);
+    const Type **parameters = NEW_UNINITIALIZED(call->builder->module->arena, const Type *, call->count);
+    parameters[0] = parameters[1] = UINT_TYPE;
+    parameters[2] = component;
+    for (uint32_t i = 3; i < call->count; i++)
+        parameters[i] = argument_type(call, i) == matrix ? component : argument_type(call, i);
+    if (require(call, argument_type(call, 0) == matrix, 0, "of the type of argument 2"))
+        require_function(call, 2, component, parameters, call->count);
+}
+
+static void check_reduction(const Call *call) {
+    const Type *component = scalar_type(argument_type(call, 1)->scalar);
+    if (require_use(call, 0, USE_ACCUMULATOR) && require_use(call, 1, USE_ACCUMULATOR) &&
+        require(call, known_integer(call, 2) - 1 < 4, 2, "one of the gl_CooperativeMatrixReduce constants"))
+        require_function(call, 3, component, (const Type *[]){component, component}, 2);
+}
+
+/* ---- Tensor layouts and views ---- */
+
+static uint32_t dimension_count(const Call *call, const Type *addressing) {
+    return (uint32_t)constant_integer(call->builder->module, addressing->parameters[0]);
+}
+
+/* (layout or view, integers): `each` for each dimension, and `more` besides. */
+static void check_setter(const Call *call, SpelledType kind, uint32_t each, uint32_t more, Value *values) {
+    const Type *type = argument_type(call, 0);
+    if (!require(call, is_spelled(type, kind), 0,
+                 kind == SPELLED_TENSOR_VIEW ? "a tensorViewNV" : "a tensorLayoutNV") ||
+        !require_end(call, 1 + each * dimension_count(call, type) + more))
+        return;
+    for (uint32_t i = 1; i < call->count; i++) {
+        type = argument_type(call, i);
+        if (require(call, type->kind == TYPE_SCALAR && scalar_is_integer(type->scalar), i, "an integer"))
+            values[i] = build_convert(call->builder, values[i], SCALAR_UINT);
+    }
+}
+
+/* (matrix, buffer, offset, layout [, view] [, decoding function]) */
+static void check_tensor_access(const Call *call, bool may_decode) {
+    uint32_t next = 3;
+    const Type *layout = argument_type(call, next);
+    if (!require(call, is_spelled(layout, SPELLED_TENSOR_LAYOUT), next, "a tensorLayoutNV"))
+        return;
+    next += is_spelled(argument_type(call, next + 1), SPELLED_TENSOR_VIEW) ? 2 : 1;
+    if (may_decode && next < call->count) {
+        const Type *coordinates = array_type(call->builder->module, UINT_TYPE, dimension_count(call, layout));
+        require_function(call, next++, scalar_type(argument_type(call, 0)->scalar),
+                         (const Type *[]){NULL, coordinates, coordinates}, 3);
+    }
+    require_end(call, next);
+}
+
+/* ---- GL_ARM_tensors ---- */
+
+/* (tensor, coordinates, data [, operands [, value out of bounds]]) */
+static void check_tensor_transfer(const Call *call, bool reads) {
+    const Type *tensor = argument_type(call, 0), *data = argument_type(call, 2), *element = scalar_type(tensor->scalar);
+    const Type *coordinates = array_type(call->builder->module, UINT_TYPE, tensor->length);
+    require(call, argument_type(call, 1) == coordinates, 1, "an array with a uint for each of the tensor's dimensions");
+    require(call, (data->kind == TYPE_ARRAY && data->length ? data->element : data) == element, 2,
+            "one element of the tensor, or an array of them");
+    if (call->count == 3)
+        return;
+    const Type *type = argument_type(call, 3);
+    bool is_mask =
+        (type == UINT_TYPE || type == INT_TYPE) && is_constant(call->builder->module, call->arguments[3].value);
+    uint32_t mask = is_mask ? known_integer(call, 3) : UINT32_MAX;
+    bool has_default = mask & TENSOR_OUT_OF_BOUNDS_VALUE;
+    if (require(call, mask <= TENSOR_NONTEMPORAL + (reads ? TENSOR_OUT_OF_BOUNDS_VALUE : 0u), 3,
+                "a constant of the gl_TensorOperands that suit it") &&
+        require_end(call, has_default ? 5 : 4) && has_default)
+        require(call, argument_type(call, 4) == element, 4, "of the tensor's element type");
+}
+
+/* ---- All of them ---- */
+
+static void check_vectors(const Call *call, uint32_t count) {
+    FOR_RANGE (i, count)
+        require(call, is_long_vector(argument_type(call, i)), i, "a cooperative vector");
+}
+
+static void check_matrix_call(const Call *call, Intrinsic intrinsic) {
+    if (!require_family(call, intrinsic < INTRINSIC_COOP_MAT_LOAD_NV))
+        return;
+    switch (intrinsic) {
+    case INTRINSIC_COOP_MAT_MUL_ADD:
+        if (require_use(call, 0, USE_A) && require_use(call, 1, USE_B) && require_use(call, 2, USE_ACCUMULATOR))
+            check_product(call);
+        break;
+    case INTRINSIC_COOP_MAT_MUL_ADD_NV: check_product(call); break;
+    case INTRINSIC_COOP_MAT_LOAD_TENSOR_NV: check_tensor_access(call, true); break;
+    case INTRINSIC_COOP_MAT_STORE_TENSOR_NV: check_tensor_access(call, false); break;
+    case INTRINSIC_COOP_MAT_REDUCE_NV: check_reduction(call); break;
+    case INTRINSIC_COOP_MAT_PER_ELEMENT_NV: check_per_element(call); break;
+    case INTRINSIC_COOP_MAT_TRANSPOSE_NV:
+        if (require_use(call, 0, USE_B))
+            require_use(call, 1, USE_ACCUMULATOR);
+        break;
+    default: break;
+    }
+}
+
+void check_tensor_call(const Call *call, Intrinsic intrinsic, Value *values) {
+    switch (intrinsic) {
+    case INTRINSIC_SET_TENSOR_LAYOUT_BLOCK_SIZE_NV:
+    case INTRINSIC_SET_TENSOR_LAYOUT_DIMENSION_NV:
+    case INTRINSIC_SET_TENSOR_LAYOUT_STRIDE_NV: check_setter(call, SPELLED_TENSOR_LAYOUT, 1, 0, values); break;
+    case INTRINSIC_SLICE_TENSOR_LAYOUT_NV: check_setter(call, SPELLED_TENSOR_LAYOUT, 2, 0, values); break;
+    case INTRINSIC_SET_TENSOR_LAYOUT_CLAMP_VALUE_NV: check_setter(call, SPELLED_TENSOR_LAYOUT, 0, 1, values); break;
+    case INTRINSIC_SET_TENSOR_VIEW_DIMENSIONS_NV:
+    case INTRINSIC_SET_TENSOR_VIEW_STRIDE_NV: check_setter(call, SPELLED_TENSOR_VIEW, 1, 0, values); break;
+    case INTRINSIC_SET_TENSOR_VIEW_CLIP_NV: check_setter(call, SPELLED_TENSOR_VIEW, 0, 4, values); break;
+    case INTRINSIC_COOP_VEC_MAT_MUL_NV:
+    case INTRINSIC_COOP_VEC_MAT_MUL_ADD_NV:
+    case INTRINSIC_COOP_VEC_OUTER_PRODUCT_ACCUMULATE_NV: check_vectors(call, 2); break;
+    case INTRINSIC_COOP_VEC_LOAD_NV:
+    case INTRINSIC_COOP_VEC_STORE_NV:
+    case INTRINSIC_COOP_VEC_REDUCE_SUM_ACCUMULATE_NV: check_vectors(call, 1); break;
+    case INTRINSIC_TENSOR_READ_ARM: check_tensor_transfer(call, true); break;
+    case INTRINSIC_TENSOR_WRITE_ARM: check_tensor_transfer(call, false); break;
+    case INTRINSIC_TENSOR_SIZE_ARM:
+        require(call, known_integer(call, 1) < argument_type(call, 0)->length, 1, "below the tensor's rank");
+        break;
+    default:
+        if (intrinsic >= INTRINSIC_COOP_MAT_LOAD && intrinsic <= INTRINSIC_COOP_MAT_MUL_ADD_NV)
+            check_matrix_call(call, intrinsic);
+    }
+}
