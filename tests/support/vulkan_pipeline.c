@@ -24,6 +24,10 @@ static void create_graphics_pipeline(Job *job, const VkPipelineShaderStageCreate
         blends[index] = (VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf};
     }
 
+    VkPipelineRasterizationProvokingVertexStateCreateInfoEXT last_vertex_provokes = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT,
+        .provokingVertexMode = VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT, /* As in OpenGL. */
+    };
     VkRect2D area = {.extent = {number(draw, "width"), number(draw, "height")}};
     VkViewport viewport = {.width = (float)area.extent.width, .height = (float)area.extent.height, .maxDepth = 1};
     VkGraphicsPipelineCreateInfo info = {
@@ -66,6 +70,7 @@ static void create_graphics_pipeline(Job *job, const VkPipelineShaderStageCreate
         .pRasterizationState =
             &(VkPipelineRasterizationStateCreateInfo){
                 .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+                .pNext = &last_vertex_provokes,
                 .frontFace = VK_FRONT_FACE_CLOCKWISE, /* OpenGL's default, since Y is not flipped. */
                 .lineWidth = 1,
             },

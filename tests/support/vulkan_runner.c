@@ -30,10 +30,12 @@ static VkPhysicalDevice find_software_device(VkInstance instance) {
     exit(EXIT_FAILURE);
 }
 
-/* A device with every core feature that it has, and transform feedback. */
+/* A device with every core feature that it has, and what it needs to act as OpenGL does. */
 static VkDevice create_device(VkPhysicalDevice physical) {
+    VkPhysicalDeviceProvokingVertexFeaturesEXT provoking = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT};
     VkPhysicalDeviceTransformFeedbackFeaturesEXT feedback = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT, .pNext = &provoking};
     VkPhysicalDeviceVulkan13Features third = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
                                               .pNext = &feedback};
     VkPhysicalDeviceVulkan12Features second = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
@@ -43,7 +45,7 @@ static VkDevice create_device(VkPhysicalDevice physical) {
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &first};
     vkGetPhysicalDeviceFeatures2(physical, &features);
 
-    const char *extension = VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME;
+    const char *extensions[] = {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME};
     VkDeviceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &features,
@@ -54,8 +56,8 @@ static VkDevice create_device(VkPhysicalDevice physical) {
                 .queueCount = 1,
                 .pQueuePriorities = &(float){1},
             },
-        .enabledExtensionCount = 1,
-        .ppEnabledExtensionNames = &extension,
+        .enabledExtensionCount = sizeof extensions / sizeof *extensions,
+        .ppEnabledExtensionNames = extensions,
     };
     VkDevice device;
     CHECK(vkCreateDevice(physical, &info, NULL, &device));

@@ -38,7 +38,7 @@ def with_glslc(program: compiler.Program, entry: corpora.Entry, *options: str) -
 
 
 class Pictures(CorpusSuite):
-    sets = ("shadertoy-vulkan", "shadertoy", "transitions", "paper")
+    sets: tuple[str, ...] = ("shadertoy-vulkan", "shadertoy", "transitions", "paper")
 
     @staticmethod
     def add_options(parser: argparse.ArgumentParser) -> None:
@@ -65,5 +65,7 @@ class Pictures(CorpusSuite):
         return reference(sources).run(scene), original.run(scene)
 
     def check_entry(self, entry: corpora.Entry, folder: Path) -> None:
-        draw = self.draw_vulkan_source if entry.name.startswith("shadertoy-vulkan") else self.draw_opengl_source
-        compare(*draw(entry, folder), share=EDGE_SHARE)
+        if entry.name.startswith("shadertoy-vulkan"):
+            compare(*self.draw_vulkan_source(entry, folder), share=EDGE_SHARE)
+        else:
+            compare(*self.draw_opengl_source(entry, folder), share=EDGE_SHARE)

@@ -24,22 +24,23 @@ def partner(stage: str, text: str, reflection: compiler.Reflection) -> tuple[str
     version = re.search(r"#version (\d+).*\n", text)
     modern = bool(version and int(version[1]) >= 130)
     lines = [version[0] if version else "", "precision highp float;" * opengl.is_es(text)]
-    names = []
+    # Mesa does not list the built-in ones.
+    built_in = rf"gl_TexCoord\[\d\]|{'|'.join(COLORS if stage == 'vert' else COLORS.values())}"
+    names = [("vec4", name) for name in sorted(set(re.findall(built_in, text))) if not opengl.is_es(text)]
     for variable in reflection["outputs" if stage == "vert" else "inputs"]:
         name, type = variable["name"], variable["type"]
         if not name.startswith("gl_"):
             storage = {"vert": "in", "frag": "out"}[stage] if modern else "varying"
             flat = "flat " * (not re.match("float|vec|mat", type))
             lines.append(f"{flat}{storage} {type} {name.replace('[0]', str([variable['array_size']]))};")
-        if not name.startswith("gl_") or name.startswith(("gl_TexCoord", *COLORS, *COLORS.values())):
             names += [(type, element) for element in elements(variable)]
 
     if stage == "frag":
         written = {read: name for name, read in COLORS.items()}
-        lines += [f"{'in' if modern else 'attribute'} vec4 {name};" for name in ("position", "shade")]
-        body = [f"{written.get(name, name)} = {type}(shade{'.x' * ('mat' in type)} * {1 - index / 32});"
+        lines += [f"{'in' if modern else 'attribute'} vec4 {name};" for name in ("partner_position", "partner_shade")]
+        body = [f"{written.get(name, name)} = {type}(partner_shade{'.x' * ('mat' in type)} * {1 - index / 32});"
                 for index, (type, name) in enumerate(names)]
-        return "vert", "\n".join([*lines, "void main() {", "gl_Position = position;", *body, "}\n"])
+        return "vert", "\n".join([*lines, "void main() {", "gl_Position = partner_position;", *body, "}\n"])
 
     padding = {"2": ", 0, 0", "3": ", 0"}
     body = [f"sum = sum.yzwx + vec4({COLORS.get(name, name)}{'[0]' * ('mat' in type)}{padding.get(type[-1], '')});"
@@ -50,6 +51,11 @@ def partner(stage: str, text: str, reflection: compiler.Reflection) -> tuple[str
 
 class Scenes(pictures.Pictures):
     sets = ("glmark2", "engine")
+
+    def exclusions(self, names: list[str]) -> dict[str, str]:
+        entries = corpora.load(*self.sets)
+        return super().exclusions(names) | {name: "needs a multisampled texture" for name in names
+                                            if "sampler2DMS" in entries[name].sources()[0][1]}
 
     def check_entry(self, entry: corpora.Entry, folder: Path) -> None:
         sources = entry.sources()
