@@ -9,6 +9,10 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 add_library(swizzle_objects OBJECT ${library_sources})
 target_include_directories(swizzle_objects PUBLIC include src)
 target_include_directories(swizzle_objects SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/spirv-headers)
+# No exception passes through the library, so only a debugger needs tables to unwind it; -g and the sanitizers have them.
+if(NOT SWIZZLE_SANITIZE AND NOT WIN32)
+  target_compile_options(swizzle_objects PRIVATE -fno-asynchronous-unwind-tables)
+endif()
 set(inner_code $<TARGET_OBJECTS:swizzle_objects>)
 set(public_code ${inner_code})
 

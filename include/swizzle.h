@@ -142,7 +142,7 @@ typedef struct swz_include {
 } swz_include;
 
 /* Finds the file that `includer` names in an #include at `depth` (1 for the top file's). What it returns is copied
- * before the callback is called again. */
+ * before the callback is called again. No callback may throw. */
 typedef bool (*swz_include_callback)(void *user, const char *requested, bool angled, const char *includer,
                                      unsigned depth, swz_include *found);
 

@@ -141,7 +141,7 @@ class Failures(FolderTest):
 class Manifests(FolderTest):
     def test_variants_are_the_same_alone_and_on_any_number_of_threads(self):
         self.write({"v.frag": FRAGMENT.replace("= v", "= v * K + BIAS"),
-                    "list": "# variants\n\n" + "".join(f"v.frag '-DK=({i} + 2.0)' -o out/{i}\r\n" for i in range(20))})
+                    "list": "# variants\r" + "".join(f"v.frag '-DK=({i} + 2.0)' -o out/{i}\r\n" for i in range(20))})
         runs = []
         for threads in "1", "4":
             self.call("build", "list", "-j", threads, "-DBIAS=1.0")

@@ -6,7 +6,7 @@
 /* Unquotes the word at `*cursor` in place. Gives false if a quote is left open. */
 static bool read_word(char **cursor) {
     char *read = *cursor, *write = read, quote = 0;
-    for (; *read && (quote || !strchr(" \t\r", *read)); read++) {
+    for (; *read && (quote || !strchr(" \t", *read)); read++) {
         if (*read == quote || (!quote && (*read == '"' || *read == '\'')))
             quote = quote ? 0 : *read;
         else if (*read == '\\' && read[1] && (!quote || (quote == '"' && strchr("\"\\$`", read[1]))))
@@ -24,7 +24,7 @@ static bool parse_line(Command *variant, char *line, char *const *shared, int sh
     char **words = keep((size_t)shared_count + strlen(line) / 2 + 2, sizeof *words);
     memcpy(words, shared, (size_t)shared_count * sizeof *words);
     int count = shared_count;
-    while (*(line += strspn(line, " \t\r")) && *line != '#') {
+    while (*(line += strspn(line, " \t")) && *line != '#') {
         words[count++] = line;
         if (!read_word(&line))
             fail_call(variant, "a quote is never closed");
@@ -46,8 +46,10 @@ int run_manifest(const Command *command, int count, char **words) {
     free_inputs(&inputs);
     if (strlen(text) != size)
         fail_call(command, "'%s' is not text: it holds a NUL", command->files[0]);
-    for (const char *next = text; (next = strchr(next, '\n')); next++)
-        line_count++;
+    for (char *next = text; (next = strpbrk(next, "\r\n")); next++) {
+        *next = next[0] == '\r' && next[1] == '\n' ? ' ' : '\n';
+        line_count += *next == '\n';
+    }
     text += after_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
 
     /* The options of the command line come before those of each line. */

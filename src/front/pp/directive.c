@@ -126,6 +126,13 @@ void pp_read_version(Preprocessor *pp) {
     }
 }
 
+static _Noreturn void fail_late_version(Preprocessor *pp, Range range) {
+    const char *name = array_last(&pp->files)->source->name;
+    if (pp->files.count > 1 && same_string(name, pp->files.items[0].source->name))
+        fail(pp->job, range, "'%s' includes itself, which repeats #version and would go on to the limit %s", name, limit_name(LIMIT_INCLUDE_DEPTH));
+    fail(pp->job, range, "#version must come first, with only comments before it");
+}
+
 /* "#extension" name ":" behavior */
 static void run_extension(Preprocessor *pp, Range range) {
     static const Word behaviors[] = {[BEHAVIOR_DISABLE] = "disable",
@@ -245,7 +252,7 @@ bool pp_run_directive(Preprocessor *pp, Token *hash) {
     case DIRECTIVE_LINE: run_line(pp, range); break;
     case DIRECTIVE_PRAGMA: pragma = run_pragma(pp, range); break;
     case DIRECTIVE_ERROR: report_error(pp->job, range, "%s", spell_line(pp, start, true)); break;
-    case DIRECTIVE_VERSION: fail(pp->job, range, "#version must come first, with only comments before it");
+    case DIRECTIVE_VERSION: fail_late_version(pp, range);
     case DIRECTIVE_UNKNOWN: run_unknown(pp, range); break;
     default: pp_conditional(pp, directive, range);
     }
