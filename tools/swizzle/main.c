@@ -31,7 +31,11 @@ int main(int count, char **words) {
     switch (command.verb) {
     case VERB_BUILD: return run_manifest(&command, count - 1, words + 1);
     case VERB_DISASM: return run_disasm(&command);
+#ifdef HAS_RENDER
     case VERB_RENDER: return run_render(&command);
+#else
+    case VERB_RENDER: fail_call(&command, "'render' needs libpng, and this build was made without it");
+#endif
     default: return run_commands(&command, 1);
     }
 }
