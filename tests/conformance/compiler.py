@@ -82,6 +82,14 @@ def link(files: Iterable[Path], output: Path, *options: Argument) -> Program:
     return Program(output)
 
 
+def reflect(files: Iterable[Path], *options: Argument) -> Reflection:
+    done = execute([SWIZZLE, "reflect", *files, *options])
+    if done.returncode != 0:
+        raise Failure(f"refused: {first_error(done.stderr)}\n{shlex.join(map(str, done.args))}\n{done.stderr}")
+    reflection: Reflection = json.loads(done.stdout)
+    return reflection
+
+
 def validate(module: Path, environment: str, *options: str) -> None:
     """Holds a module to `spirv-val`, for an environment such as `vulkan1.0` or `opengl4.5`."""
     done = execute(["spirv-val", "--target-env", environment, *options, module])
