@@ -291,13 +291,17 @@ static void reflect_block(Reflector *reflector) {
     const Resource *resource = reflector->resource;
     const Type *type = resource->declared.type, *block = without_arrays(type);
     Storage storage = resource->declared.storage;
-    uint32_t size = type_extent(block, block->packing, false).size, flags = QUALIFIER_READONLY | QUALIFIER_WRITEONLY;
-    FOR_RANGE (i, block->length)
+    uint32_t end = 0, flags = QUALIFIER_READONLY | QUALIFIER_WRITEONLY;
+    FOR_RANGE (i, block->length) {
         flags &= block->members[i].qualifiers.flags;
+        place_member(&block->members[i], block->packing, false, &end);
+    }
+    /* OpenGL rounds up to a vec4, whatever the members' alignment. */
+    uint64_t size = reflector->program->dialect.vulkan ? type_extent(block, block->packing, false).size : round_up(end, 16);
     swz_block shared = {NULL,
                         set_of(reflector),
                         resource->binding,
-                        (int32_t)(reflector->program->dialect.vulkan ? size : MIN(round_up(size, 16), INT32_MAX)),
+                        (int32_t)MIN(size, INT32_MAX),
                         .element = UNSET,
                         .descriptor_count = UNSET,
                         .opengl_binding = UNSET};

@@ -24,7 +24,7 @@ class Rules(LinkTest):
     def test_functions_across_units(self):
         caller = "float f(int); void main() { gl_Position = vec4(f(1)); }"
         self.accepts(shaders(330, vert=[caller, "float f(int i) { return 1.0; } float f(float x) { return x; }"]))
-        self.accepts(shaders(330, vert="float f(); float unused() { return f(); }"))
+        self.accepts(shaders(330, vert=[POSITION, "float f(); float unused() { return f(); }"]))
         self.refuses(shaders(330, vert=[caller, "float f(float x) { return x; }"]), "no vertex shader defines", False)
         self.refuses(shaders(330, vert=[caller, *["float f(int i) { return 1.0; }"] * 2]), "defined twice")
         self.refuses(shaders(330, vert=[POSITION, POSITION]), "'main' is defined twice")
