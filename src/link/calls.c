@@ -35,6 +35,22 @@ static void add_subroutine_callees(const Module *module, Function *caller) {
     }
 }
 
+/* GLSL 4.60, 6.1.2: the host knows a subroutine by its name alone. */
+static void refuse_overloaded_subroutines(const Module *module) {
+    StringMap defined = {0};
+    FOR_EACH_FUNCTION (function, module) {
+        if (!function->body.count)
+            continue;
+        void **slot = string_map_slot(module->arena, &defined, function->name);
+        const Function *other = *slot;
+        *slot = function;
+        if (other && (other->subroutine_types.count || function->subroutine_types.count)) {
+            report_error(module->job, at(function->position), "'%s' is a subroutine, so it cannot be overloaded", function->name);
+            report_note(module->job, at(other->position), "the other function is here");
+        }
+    }
+}
+
 COLD static _Noreturn void fail_recursion(const Search *search, const Function *callee, uint32_t depth) {
     enum { MOST_NOTES = 8 };
     Job *job = search->module->job;
@@ -83,7 +99,7 @@ const uint32_t *order_functions(Module *module) {
     bool has_subroutines = false;
     FOR_EACH_FUNCTION (function, module)
         has_subroutines |= function->subroutine_types.count > 0;
-    if (has_subroutines) {
+    if (has_subroutines) { refuse_overloaded_subroutines(module);
         FOR_EACH_FUNCTION (function, module)
             add_subroutine_callees(module, function);
         /* The host may ask for any of them by name. */

@@ -110,7 +110,7 @@ bool grid_is_free(const Grid *grid) {
     return true;
 }
 
-static bool can_share(const Grid *grid) {
+bool grid_can_share(const Grid *grid) {
     FOR_EACH (Cell, cell, &grid->cells) {
         const Cell *other = neighbour(grid, cell);
         if (conflict(cell, other) || (other && other->scalar != cell->scalar))
@@ -127,7 +127,7 @@ int32_t grid_place(Grid *grid, Variable *variable, uint32_t limit, int32_t *comp
     for (uint32_t location = 0; (uint64_t)location + count <= limit; location++)
         FOR_RANGE (first, shares ? 5u - element->rows : 1) {
             grid_trace(grid, variable, location, first);
-            if (!(shares ? can_share(grid) : grid_is_free(grid)))
+            if (!(shares ? grid_can_share(grid) : grid_is_free(grid)))
                 continue;
             if (!shares)
                 FOR_EACH (Cell, cell, &grid->cells)

@@ -46,6 +46,9 @@ int32_t grid_place(Grid *grid, Variable *variable, uint32_t limit, int32_t *comp
 /* Whether the traced cells lie in empty locations. */
 bool grid_is_free(const Grid *grid);
 
+/* Or else in free components, beside others of their kind. */
+bool grid_can_share(const Grid *grid);
+
 static inline Variable *grid_owner(const Grid *grid, uint32_t location, unsigned component) {
     return location < grid->slots.count ? grid->slots.items[location].owners[component] : NULL;
 }

@@ -83,7 +83,7 @@ typedef enum Feature {
     FEATURE_TRANSFORM_FEEDBACK = 1 << 3,
     FEATURE_LAST_PROVOKING_VERTEX = 1 << 4,
     FEATURE_VERTEX_ATOMICS = 1 << 5,
-    FEATURE_FRAGMENT_ATOMICS = 1 << 6
+    FEATURE_FRAGMENT_ATOMICS = 1 << 6, FEATURE_ORDERED_COLOR_ACCESS = 1 << 7
 } Feature;
 
 typedef struct Linker {

@@ -157,3 +157,29 @@ void assign_locations(Program *program) {
     stop_if_errors(program->job);
     publish_varyings(program);
 }
+
+/* OpenGL lets attributes alias, and gives a wide 64-bit vector one location. Vulkan does neither. */
+void separate_attributes(Module *module) {
+    Job *job = module->job;
+    Grid grid = {job->arena};
+    Array(Variable *) displaced = {0};
+    FOR_EACH_VARIABLE (variable, module) {
+        if (variable->storage != STORAGE_INPUT || !has_location(variable))
+            continue;
+        grid_trace_stated(&grid, variable);
+        if (grid_can_share(&grid))
+            grid_claim(&grid, variable);
+        else
+            array_push(job->arena, &displaced, variable);
+    }
+    FOR_RANGE (i, displaced.count) {
+        Variable *variable = displaced.items[i];
+        int32_t location = grid_place(&grid, variable, job->limits[LIMIT_MAX_VERTEX_ATTRIBS], NULL);
+        if (location == UNSET)
+            fail_limit(job, at(variable->position), LIMIT_MAX_VERTEX_ATTRIBS, "this attribute's location");
+        report_warning(job, at(variable->position), "in Vulkan, '%s' would overlap another attribute, so it moves from location %ld to %ld",
+                       variable->name, (long)variable->qualifiers.location, (long)location);
+        variable->qualifiers.location = location;
+        variable->qualifiers.component = UNSET;
+    }
+}

@@ -7,7 +7,7 @@ enum { KEPT_FLAGS = QUALIFIER_FLAT | QUALIFIER_NOPERSPECTIVE | QUALIFIERS_AUXILI
 
 typedef struct Carrier {
     uint32_t flags;
-    bool is_float;
+    Scalar scalar; /* all that is flat travels as bits */
     uint32_t next; /* component */
     Connection arrays;
 } Carrier;
@@ -30,13 +30,13 @@ typedef struct Packer {
 
 static Carrier *carrier_for(Packer *packer, Arena *arena, uint32_t flags, Scalar scalar) {
     const Module *consumer = packer->interface->consumer;
-    bool is_float = scalar == SCALAR_FLOAT;
-    flags &= consumer && consumer->stage != SWZ_STAGE_FRAGMENT ? QUALIFIER_PATCH : KEPT_FLAGS;
-    flags |= is_float ? 0 : QUALIFIER_FLAT;
+    flags &= consumer && consumer->stage != SWZ_STAGE_FRAGMENT ? 0 : KEPT_FLAGS;
+    if (scalar != SCALAR_FLOAT || flags & QUALIFIER_FLAT)
+        flags = QUALIFIER_FLAT;
     FOR_EACH (Carrier, carrier, &packer->carriers)
-        if (carrier->flags == flags && carrier->is_float == is_float)
+        if (carrier->flags == flags)
             return carrier;
-    array_push(arena, &packer->carriers, (Carrier){flags, is_float});
+    array_push(arena, &packer->carriers, (Carrier){flags, flags == QUALIFIER_FLAT ? SCALAR_UINT : SCALAR_FLOAT});
     return array_last(&packer->carriers);
 }
 
@@ -56,7 +56,7 @@ static Value reinterpret(Builder *builder, Value value, const Type *type) {
 static void transfer_scalar(Packer *packer, Carrier *carrier, const Type *type, Value place) {
     Builder *builder = packer->builder;
     uint32_t words = component_count(type);
-    const Type *carried = vector_type(carrier->is_float ? SCALAR_FLOAT : SCALAR_UINT, words);
+    const Type *carried = vector_type(carrier->scalar, words);
     if (!builder) {
         carrier->next += words;
     } else if (packer->is_output) {
@@ -128,7 +128,7 @@ static Variable *add_carrier(Module *module, const Carrier *carrier, uint32_t nu
     if (!module)
         return NULL;
     const Type *type =
-        array_type(module, vector_type(carrier->is_float ? SCALAR_FLOAT : SCALAR_UINT, 4), (carrier->next + 3) / 4);
+        array_type(module, vector_type(carrier->scalar, 4), (carrier->next + 3) / 4);
     Variable *variable =
         add_beside(module, NULL, arena_printf(module->arena, "packed_varyings_%lu", (unsigned long)number),
                    vertex_count ? array_type(module, type, vertex_count) : type, storage);

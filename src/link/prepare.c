@@ -83,11 +83,16 @@ static void refuse_opengl_only_features(const Program *program, const char *api)
             refuse(program, position, "bindless handles (GL_ARB_bindless_texture)", api);
         if (has_mode(&module->modes, MODE_LOCAL_SIZE_VARIABLE))
             refuse(program, module->modes.positions[MODE_LOCAL_SIZE_VARIABLE], "'local_size_variable'", api);
-        FOR_EACH_VARIABLE (variable, module)
-            if (variable->qualifiers.flags & QUALIFIER_FETCHED && variable->use.flags & USE_READ)
-                refuse(program, variable->use.position,
-                       arena_printf(module->arena, "framebuffer fetch, which reading '%s' is", variable->name), api);
     }
+    stop_if_errors(program->job);
+}
+
+static void refuse_framebuffer_access(const Program *program, const Module *module, const char *api) {
+    if (has_mode(&module->modes, MODE_BLEND_SUPPORT))
+        refuse(program, module->modes.positions[MODE_BLEND_SUPPORT], "advanced blending ('blend_support')", api);
+    FOR_EACH_VARIABLE (variable, module)
+        if (variable->qualifiers.flags & QUALIFIER_FETCHED)
+            refuse(program, variable->position ? variable->position : variable->use.position, "framebuffer fetch", api);
     stop_if_errors(program->job);
 }
 
@@ -162,9 +167,8 @@ void prepare_for_opengl(Program *program) {
     static const char api[] = "ARB_gl_spirv";
     complete_link(program);
     refuse_opengl_only_features(program, api);
-    const Module *fragment = program->stages[SWZ_STAGE_FRAGMENT];
-    if (fragment && has_mode(&fragment->modes, MODE_BLEND_SUPPORT))
-        refuse(program, fragment->modes.positions[MODE_BLEND_SUPPORT], "advanced blending ('blend_support')", api);
+    if (program->stages[SWZ_STAGE_FRAGMENT])
+ refuse_framebuffer_access(program, program->stages[SWZ_STAGE_FRAGMENT], api);
     lower_subroutines(program);
     remove_inactive_variables(program);
     replace_compatibility_builtins(program);
@@ -178,17 +182,6 @@ void prepare_for_opengl(Program *program) {
     locate_uniforms(program);
     write_uniform_qualifiers(program);
     finish(program);
-}
-
-/* A wide 64-bit attribute takes one location in OpenGL, and two in Vulkan, where attributes cannot alias either. */
-static void check_vulkan_attributes(const Program *program) {
-    Grid grid = {program->job->arena};
-    if (program->stages[SWZ_STAGE_VERTEX])
-        FOR_EACH_VARIABLE (variable, program->stages[SWZ_STAGE_VERTEX])
-            if (variable->storage == STORAGE_INPUT && has_location(variable)) {
-                grid_trace_stated(&grid, variable);
-                grid_claim_checked(&grid, program->job, variable);
-            }
 }
 
 static void port_uniforms(Program *program) {
@@ -208,7 +201,10 @@ static void port_to_vulkan(Program *program) {
     realize_captures(program);
     adopt_vulkan_conventions(program);
     assign_locations(program);
-    check_vulkan_attributes(program);
+    if (program->stages[SWZ_STAGE_VERTEX])
+        separate_attributes(program->stages[SWZ_STAGE_VERTEX]);
+    if (program->stages[SWZ_STAGE_FRAGMENT])
+        replace_framebuffer_fetch(program, program->stages[SWZ_STAGE_FRAGMENT]);
     port_uniforms(program);
 }
 

@@ -52,6 +52,7 @@ void convert_position(const Program *program, bool to_vulkan);
 
 /* locations.c and packing.c */
 void assign_locations(Program *program);
+void separate_attributes(Module *module);
 void pack_varyings(Program *program, Interface *interface);
 
 /* bindings.c */
@@ -67,6 +68,9 @@ void move_uniforms(Program *program, Module *module);
 static inline bool holds_numbers(const Type *type) {
     return type->contents & (HOLDS_BOOL | HOLDS_INTEGER | HOLDS_FLOAT | HOLDS_POINTER);
 }
+
+/* fetch.c, once outputs have locations */
+void replace_framebuffer_fetch(Program *program, Module *module);
 
 /* rectangles.c */
 void replace_rectangle_textures(Module *module);

@@ -101,7 +101,7 @@ static void reflect_attributes(const Program *program, const Module *module, Sto
                               program->reflection,
                               variable,
                               is_block(variable) ? interface_type(variable) : variable->type,
-                              attribute ? attribute->location : qualifiers->location,
+                              stated_or(qualifiers->location, attribute ? attribute->location : UNSET),
                               is_color && !qualifiers->builtin ? index : UNSET,
                               UINT32_MAX};
         if (is_record(without_arrays(walk.type)) || !is_leaf(walk.type))
@@ -217,7 +217,7 @@ static void reflect_features(Job *job, const Linker *linker, swz_reflection *ref
     static const char names[][40] = {
         "shaderDrawParameters",    "shaderClipDistance",  "shaderTessellationAndGeometryPointSize",
         "transformFeedback",       "provokingVertexLast", "vertexPipelineStoresAndAtomics",
-        "fragmentStoresAndAtomics"};
+        "fragmentStoresAndAtomics", "rasterizationOrderColorAttachmentAccess"};
     FOR_RANGE (bit, linker->has_default_block ? COUNT_OF(names) : 0)
         if (linker->features >> bit & 1)
             array_push(job->results, &reflection->device_features, names[bit]);

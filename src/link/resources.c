@@ -42,7 +42,7 @@ Resource *add_resource(Program *program, Module *module, Variable *variable) {
     resource->module = module;
     resource->variables[module->stage] = variable;
     resource->stages = is_used(variable) ? 1u << module->stage : 0;
-    resource->location = UNSET;
+    resource->location = resource->binding = UNSET;
     array_push(module->arena, &program->linker->resources, resource);
     return resource;
 }

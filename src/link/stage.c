@@ -179,6 +179,8 @@ void size_arrays(Module *module) {
             check_vertex_count(module, variable);
         if (!(variable->type->contents & HOLDS_UNSIZED_ARRAY))
             continue;
+        if (variable->storage == STORAGE_UNIFORM && is_block(variable) && is_unsized_array(variable->type) && !is_used(variable) && !variable->use.least_length && !module->dialect.vulkan)
+            report_error(module->job, at(variable->position), "the array of uniform blocks '%s' needs a size", variable->name);
         const Type *type = sized_type(module, variable);
         changed |= type != variable->type;
         set_variable_type(module, variable, type);

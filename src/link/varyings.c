@@ -50,7 +50,7 @@ static int32_t first_component(const Variable *variable) {
 
 static Variable *find_output(const Matcher *matcher, const Variable *input) {
     Variable *named = string_map_get(&matcher->names[is_block(input)], interface_name(input));
-    if (!has_location(input) || (is_block(input) && named && !matcher->program->dialect.vulkan))
+    if (!has_location(input) || (named && input->qualifiers.location == UNSET && !matcher->program->dialect.vulkan))
         return named;
     Variable *output = grid_owner(&matcher->grid, first_location(input), first_component(input));
     return output && first_location(output) == first_location(input) &&
@@ -120,8 +120,7 @@ static void match_input(Matcher *matcher, Variable *input) {
     else if (!output && is_used(input))
         report_unfed(matcher, input);
 
-    if (output && has_location(input) && has_location(output) && first_location(input) != first_location(output))
-        check_declarations_agree(ours, theirs, (MatchRules){.one_vertex = true, .numbers = true});
+    
     if (output && !connection_of(matcher, output)->input) {
         connection_of(matcher, output)->input = input;
         return;

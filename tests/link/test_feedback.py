@@ -1,5 +1,6 @@
 """What transform feedback captures from a ported program on lavapipe equals what Mesa captures from the source."""
 
+import struct
 import unittest
 
 from tests.link.harness import LinkTest, shaders
@@ -83,8 +84,14 @@ class Feedback(LinkTest):
         self.check(shaders(440, frag=FRAGMENT, vert="""in vec4 p;
             layout(xfb_buffer = 0, xfb_offset = 16) out vec2 a;
             layout(xfb_buffer = 1, xfb_stride = 48, xfb_offset = 4) out Block { float b; vec3 c; } block;
-            layout(xfb_buffer = 0) out gl_PerVertex { layout(xfb_offset = 0) vec4 gl_Position; };
             void main() { gl_Position = p; a = p.yx; block.b = p.w; block.c = p.zyx; }"""), buffers=2)
+
+    def test_a_qualified_position_is_captured_as_written(self):
+        # Mesa 22 ignores this qualifier, so the expected bytes are the attribute's own.
+        sources = shaders(440, frag=FRAGMENT, vert="""in vec4 p; out gl_PerVertex { layout(xfb_offset = 0) vec4 gl_Position; };
+            void main() { gl_Position = p; }""")
+        for result in self.ported_results(sources, Scene(POINTS, vertices=3, primitive="points", captures=[48])):
+            self.assertEqual(result.captures, [b"".join(struct.pack("4f", *point) for point in POINTS["p"])])
 
     def test_bad_names(self):
         sources = shaders(400, vert="struct S { float x; }; out S s; out float a[2];")

@@ -228,14 +228,25 @@ class Resources(PortTest):
         for result in self.ported_results(sources, scene):
             self.assertEqual(result.pixel(0, 0), (-1, 0.5, 0, 1))
 
-    def test_what_vulkan_lacks_is_refused_by_name(self):
-        for version, text, words in (
-                (330, "#extension GL_ARB_bindless_texture : require\nuniform uvec2 h; out vec4 c;"
-                      "void main() { c = texture(sampler2D(h), vec2(0)); }", "bindless"),
-                (330, "#extension GL_EXT_shader_framebuffer_fetch : require\ninout vec4 c; void main() { c *= 2.0; }",
-                 "framebuffer fetch")):
-            for target in ("vulkan1.0", "opengl"):
-                self.assert_refused(shaders(version, frag=text), words, "--target", target, "-o", self.folder())
+    def test_bindless_handles_are_refused_by_name(self):
+        sources = shaders(400, frag="#extension GL_ARB_bindless_texture : require\nuniform uvec2 h; out vec4 c;"
+                                    "void main() { c = texture(sampler2D(h), vec2(0)); }")
+        for target in ("vulkan1.0", "opengl"):
+            self.assert_refused(sources, "bindless", "--target", target, "-o", self.folder())
+
+    def test_framebuffer_fetch_reads_input_attachments(self):
+        sources = shaders(330, frag="#extension GL_EXT_shader_framebuffer_fetch : require\n"
+                                    "layout(location = 1) inout ivec2 c[2]; void main() { c[1] += c[0]; }")
+        uniforms = self.port(sources).reflection()["uniforms"]
+        self.assertEqual([(uniform["type"], uniform["input_attachment"]) for uniform in uniforms],
+                         [("isubpassInput", 1), ("isubpassInput", 2)])
+        self.assert_refused(sources, "framebuffer fetch", "--target", "opengl", "-o", self.folder())
+
+    def test_attributes_that_overlap_only_in_vulkan_move(self):
+        sources = shaders(410, vert="layout(location = 0) in dvec4 a; layout(location = 1) in vec4 b;"
+                                    "void main() { gl_Position = vec4(a) + b; }")
+        self.assertEqual([entry["location"] for entry in self.port(sources).reflection()["inputs"]], [0, 2])
+        self.assert_refused(sources, "moves from location 1 to 2", "-Werror", "-o", self.folder())
 
 
 class Packing(PortTest):

@@ -25,7 +25,7 @@ class OpenGl(LinkTest):
     def test_block_layouts_equal_mesas(self):
         sources = shaders(450, frag=f"""struct S {{ vec2 v; mat3 m; float f[2]; }};
             layout(std140) uniform U {{ {MEMBERS} layout(offset = 512, align = 64) int e; }} u[2];
-            layout(std430) buffer B {{ {MEMBERS} S rest[]; }};""" + READ.format("u[1].a + a"))
+            layout(std430) buffer B {{ {MEMBERS} S rest[]; }} b;""" + READ.format("u[1].a + b.a"))
         piglit_interfaces.compare(self.query(sources), opengl.Program(sources).reflection(),
                                   {"U": "std140", "B": "std430"})
 
@@ -71,7 +71,8 @@ class OpenGl(LinkTest):
         self.assertEqual(column(self.query(sources), "uniforms", "initializer"), {"s.b": [True, False], "s.f[0]": [0.5, -2]})
 
     def test_atomic_counters(self):
-        sources = shaders(420, frag="layout(binding = 2, offset = 8) uniform atomic_uint a[2], b;"
+        sources = shaders(420, frag="layout(binding = 2, offset = 8) uniform atomic_uint a[2];"
+                                    "layout(binding = 2) uniform atomic_uint b;"
                           + READ.format("atomicCounter(a[1]) + atomicCounter(b)"))
         reflection = self.query(sources)
         self.assertEqual(column(reflection, "uniforms", "offset", "array_stride", "binding"), {"a[0]": (8, 4, 2), "b": (16, 0, 2)})

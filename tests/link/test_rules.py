@@ -25,7 +25,7 @@ class Rules(LinkTest):
         caller = "float f(int); void main() { gl_Position = vec4(f(1)); }"
         self.accepts(shaders(330, vert=[caller, "float f(int i) { return 1.0; } float f(float x) { return x; }"]))
         self.accepts(shaders(330, vert=[POSITION, "float f(); float unused() { return f(); }"]))
-        self.refuses(shaders(330, vert=[caller, "float f(float x) { return x; }"]), "no vertex shader defines", False)
+        self.refuses(shaders(330, vert=[caller, "float f(vec2 x) { return x.y; }"]), "no vertex shader defines", False)
         self.refuses(shaders(330, vert=[caller, *["float f(int i) { return 1.0; }"] * 2]), "defined twice")
         self.refuses(shaders(330, vert=[POSITION, POSITION]), "'main' is defined twice")
         self.refuses([("vert", "#version 330\nvoid f() {}")], "no function 'main'", False)
@@ -65,7 +65,7 @@ class Rules(LinkTest):
 
     def test_varyings(self):
         self.accepts(shaders(330, vert="out float unread;", frag="in float undeclared;"))
-        self.refuses(shaders(330, vert="", frag="in float v;" + READ.format("v")), "no output of that name", False)
+        self.refuses(shaders(450, vert="", frag="in float v;" + READ.format("v")), "no output of that name", False)
         self.refuses(shaders(330, vert="out vec2 v;", frag="in vec3 v;"), "is 'vec3' here, but 'vec2' there")
         self.refuses(shaders(330, vert="flat out float v;", frag="in float v;"), "'flat'")
         self.accepts(shaders(440, vert="flat out float v;", frag="in float v;"))

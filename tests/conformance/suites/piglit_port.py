@@ -16,11 +16,12 @@ from ..shader_test import ShaderTest
 from ..values import parse_type
 
 EXCLUDED_TEXT = {
-    "reads the framebuffer, which the port refuses": r"GL_EXT_shader_framebuffer_fetch",
+    
     "has origin_upper_left, which the port refuses": r"\borigin_upper_left\b",
 }
 # What a scene cannot feed or read back.
 UNDRAWN_TEXT = re.compile(r"\b(atomic_uint|[iu]?image\w+|buffer|subroutine|u?int64_t|[iu]64vec\d|gl_ClipDistance"
+                          r"|GL_EXT_shader_framebuffer_fetch\w*"
                           r"|gl_(Fog|Point|\w*Light\w*|\w+Material|TextureEnvColor|Layer|ViewportIndex))\b")
 TEXTURE_KINDS = {"1D": "1D", "2D": "2D", "Rect": "2DRect", "3D": "3D", "2DArray": "2DArray"}
 
