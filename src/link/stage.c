@@ -57,13 +57,6 @@ static void check_streams(const Module *module) {
         }
 }
 
-static void check_mesh_group_size(const Module *module) {
-    Limit first = module->stage == SWZ_STAGE_MESH ? LIMIT_MAX_MESH_WORK_GROUP_SIZE_X : LIMIT_MAX_TASK_WORK_GROUP_SIZE_X;
-    FOR_RANGE (axis, 3)
-        if (mode_or(&module->modes, MODE_LOCAL_SIZE_X + axis, 1) > module->job->limits[first + axis])
-            report_limit(module->job, at(module->modes.positions[MODE_LOCAL_SIZE_X + axis]), first + axis, "this local size");
-}
-
 void check_stage_layout(Module *module) {
     if (module->stage == SWZ_STAGE_VERTEX || module->stage == SWZ_STAGE_FRAGMENT)
         return;
@@ -75,7 +68,7 @@ void check_stage_layout(Module *module) {
                          required_modes[i].example);
     if (module->stage == SWZ_STAGE_COMPUTE)
         check_local_size(module);
-    if (module->stage == SWZ_STAGE_TASK || module->stage == SWZ_STAGE_MESH) check_mesh_group_size(module);
+    
  if (module->stage == SWZ_STAGE_GEOMETRY)
  check_streams(module);
 }

@@ -113,7 +113,7 @@ class State:
     def uniform(self, name: str, block_index: int = ANY_BLOCK) -> Sequence[Number] | None:
         """The numbers of a uniform or of one element of it, column by column; None if nothing set it."""
         if name.startswith("gl_"):
-            return self.built_in(name)
+            return self.uniforms.get((name.removesuffix("[0]"), 0)) or self.built_in(name)
         name = name.removesuffix("[0]")
         return self.uniforms.get((name, block_index), self.uniforms.get((name, 0)) if block_index < 0 else None)
 
