@@ -45,7 +45,8 @@ static void refuse_overloaded_subroutines(const Module *module) {
         const Function *other = *slot;
         *slot = function;
         if (other && (other->subroutine_types.count || function->subroutine_types.count)) {
-            report_error(module->job, at(function->position), "'%s' is a subroutine, so it cannot be overloaded", function->name);
+            report_error(module->job, at(function->position), "'%s' is a subroutine, so it cannot be overloaded",
+                         function->name);
             report_note(module->job, at(other->position), "the other function is here");
         }
     }
@@ -99,7 +100,8 @@ const uint32_t *order_functions(Module *module) {
     bool has_subroutines = false;
     FOR_EACH_FUNCTION (function, module)
         has_subroutines |= function->subroutine_types.count > 0;
-    if (has_subroutines) { refuse_overloaded_subroutines(module);
+    if (has_subroutines) {
+        refuse_overloaded_subroutines(module);
         FOR_EACH_FUNCTION (function, module)
             add_subroutine_callees(module, function);
         /* The host may ask for any of them by name. */

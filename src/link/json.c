@@ -208,5 +208,4 @@ static void print_fields(Text *text, const Field *fields, const char *object, co
 void print_reflection(Text *text, const swz_reflection *reflection) {
     text_string(text, "\n  ");
     print_fields(text, reflection_fields, (const char *)reflection, ",\n  ");
-    
 }

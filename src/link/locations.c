@@ -177,7 +177,8 @@ void separate_attributes(Module *module) {
         int32_t location = grid_place(&grid, variable, job->limits[LIMIT_MAX_VERTEX_ATTRIBS], NULL);
         if (location == UNSET)
             fail_limit(job, at(variable->position), LIMIT_MAX_VERTEX_ATTRIBS, "this attribute's location");
-        report_warning(job, at(variable->position), "in Vulkan, '%s' would overlap another attribute, so it moves from location %ld to %ld",
+        report_warning(job, at(variable->position),
+                       "in Vulkan, '%s' would overlap another attribute, so it moves from location %ld to %ld",
                        variable->name, (long)variable->qualifiers.location, (long)location);
         variable->qualifiers.location = location;
         variable->qualifiers.component = UNSET;

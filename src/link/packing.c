@@ -127,8 +127,7 @@ static Variable *add_carrier(Module *module, const Carrier *carrier, uint32_t nu
                              uint32_t vertex_count) {
     if (!module)
         return NULL;
-    const Type *type =
-        array_type(module, vector_type(carrier->scalar, 4), (carrier->next + 3) / 4);
+    const Type *type = array_type(module, vector_type(carrier->scalar, 4), (carrier->next + 3) / 4);
     Variable *variable =
         add_beside(module, NULL, arena_printf(module->arena, "packed_varyings_%lu", (unsigned long)number),
                    vertex_count ? array_type(module, type, vertex_count) : type, storage);

@@ -168,7 +168,7 @@ void prepare_for_opengl(Program *program) {
     complete_link(program);
     refuse_opengl_only_features(program, api);
     if (program->stages[SWZ_STAGE_FRAGMENT])
- refuse_framebuffer_access(program, program->stages[SWZ_STAGE_FRAGMENT], api);
+        refuse_framebuffer_access(program, program->stages[SWZ_STAGE_FRAGMENT], api);
     lower_subroutines(program);
     remove_inactive_variables(program);
     replace_compatibility_builtins(program);

@@ -214,10 +214,14 @@ static void reflect_subroutines(Job *job, const Linker *linker, swz_reflection *
 }
 
 static void reflect_features(Job *job, const Linker *linker, swz_reflection *reflection) {
-    static const char names[][40] = {
-        "shaderDrawParameters",    "shaderClipDistance",  "shaderTessellationAndGeometryPointSize",
-        "transformFeedback",       "provokingVertexLast", "vertexPipelineStoresAndAtomics",
-        "fragmentStoresAndAtomics", "rasterizationOrderColorAttachmentAccess"};
+    static const char names[][40] = {"shaderDrawParameters",
+                                     "shaderClipDistance",
+                                     "shaderTessellationAndGeometryPointSize",
+                                     "transformFeedback",
+                                     "provokingVertexLast",
+                                     "vertexPipelineStoresAndAtomics",
+                                     "fragmentStoresAndAtomics",
+                                     "rasterizationOrderColorAttachmentAccess"};
     FOR_RANGE (bit, linker->has_default_block ? COUNT_OF(names) : 0)
         if (linker->features >> bit & 1)
             array_push(job->results, &reflection->device_features, names[bit]);

@@ -297,7 +297,8 @@ static void reflect_block(Reflector *reflector) {
         place_member(&block->members[i], block->packing, false, &end);
     }
     /* OpenGL rounds up to a vec4, whatever the members' alignment. */
-    uint64_t size = reflector->program->dialect.vulkan ? type_extent(block, block->packing, false).size : round_up(end, 16);
+    uint64_t size =
+        reflector->program->dialect.vulkan ? type_extent(block, block->packing, false).size : round_up(end, 16);
     swz_block shared = {NULL,
                         set_of(reflector),
                         resource->binding,

@@ -68,9 +68,9 @@ void check_stage_layout(Module *module) {
                          required_modes[i].example);
     if (module->stage == SWZ_STAGE_COMPUTE)
         check_local_size(module);
-    
- if (module->stage == SWZ_STAGE_GEOMETRY)
- check_streams(module);
+
+    if (module->stage == SWZ_STAGE_GEOMETRY)
+        check_streams(module);
 }
 
 /* ---- Implicit sizes (4.1.9) ---- */
@@ -172,8 +172,10 @@ void size_arrays(Module *module) {
             check_vertex_count(module, variable);
         if (!(variable->type->contents & HOLDS_UNSIZED_ARRAY))
             continue;
-        if (variable->storage == STORAGE_UNIFORM && is_block(variable) && is_unsized_array(variable->type) && !is_used(variable) && !variable->use.least_length && !module->dialect.vulkan)
-            report_error(module->job, at(variable->position), "the array of uniform blocks '%s' needs a size", variable->name);
+        if (variable->storage == STORAGE_UNIFORM && is_block(variable) && is_unsized_array(variable->type) &&
+            !is_used(variable) && !variable->use.least_length && !module->dialect.vulkan)
+            report_error(module->job, at(variable->position), "the array of uniform blocks '%s' needs a size",
+                         variable->name);
         const Type *type = sized_type(module, variable);
         changed |= type != variable->type;
         set_variable_type(module, variable, type);

@@ -120,7 +120,6 @@ static void match_input(Matcher *matcher, Variable *input) {
     else if (!output && is_used(input))
         report_unfed(matcher, input);
 
-    
     if (output && !connection_of(matcher, output)->input) {
         connection_of(matcher, output)->input = input;
         return;
