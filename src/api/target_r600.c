@@ -9,7 +9,7 @@ static const swz_stage generation_order[] = {SWZ_STAGE_FRAGMENT, SWZ_STAGE_VERTE
 static void generate_stages(Job *job, Program *program, swz_gx2_shaders *shaders, swz_stats *stats) {
     R600Chip chip = job->options->target == SWZ_TARGET_R600 ? R600_CHIP_R600 : R600_CHIP_R700;
     Resources resources[SWZ_STAGE_COUNT];
-    Linkage linkage = {.may_pack = program->stages[SWZ_STAGE_VERTEX] && !program->separable};
+    Linkage linkage = {.is_exact = program->stages[SWZ_STAGE_FRAGMENT] && !program->separable};
     r600_lay_out_resources(program, resources);
     FOR_RANGE (i, COUNT_OF(generation_order)) {
         swz_stage stage = generation_order[i];

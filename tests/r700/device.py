@@ -43,9 +43,18 @@ def loose_uniforms(tables: Tables, state: gl_state.State, size: int) -> bytes:
             continue
         type = parse_type(GX2_TYPES[uniform["type"]])
         for element in range(uniform["count"]):
-            if numbers := state.uniform(f"{uniform['name']}[{element}]") or not element and state.uniform(uniform["name"]):
-                store(memory, 4 * uniform["offset"] + element * type.columns * VECTOR_BYTES, type, numbers, VECTOR_BYTES)
+            offset = 4 * uniform["offset"] + element * type.columns * VECTOR_BYTES
+            if numbers := state.uniform(uniform["name"] + f"[{element}]" * (uniform["count"] > 1)):
+                store(memory, offset, type, numbers, VECTOR_BYTES)
     return bytes(memory)
+
+
+def texel_bytes(texture: gl_state.Texture, level: int, format: Format) -> bytes:
+    if texture.shadow:
+        return pack("I", [round(texel[0] * 0xFFFFFF) for texel in texture.levels[level]])
+    if format.layout == simulator.RGBA8.layout:
+        return texture.level_bytes(level)
+    return pack("f", [*itertools.chain(*texture.levels[level])])
 
 
 def make_sampler(texture: gl_state.Texture) -> simulator.Sampler:
@@ -57,6 +66,8 @@ def make_sampler(texture: gl_state.Texture) -> simulator.Sampler:
 
 
 class Device:
+    """Colour textures take the format of the targets."""
+
     def __init__(self, program: compiler.Program, chip: str, size: tuple[int, int],
                  format: Format = simulator.RGBA8, target_count: int = 1) -> None:
         self.reflection = program.reflection()
@@ -68,7 +79,8 @@ class Device:
         self.fetch_code = ctypes.create_string_buffer(simulator.FETCH_SHADER_SIZE)
         self.textures: dict[int, tuple[simulator.Texture, object]] = {}  # By identity, with what it points to.
 
-        self.state = simulator.State(simulator.Model(chip == "r700", 8, True), self.machine["frag"]["mode"] == "registers")
+        strictest = simulator.Model(chip == "r700", 8, True)
+        self.state = simulator.State(strictest, self.machine["frag"]["mode"] == "registers")
         self.stages = {"vert": self.state.vertex, "frag": self.state.pixel}
         for name, stage in self.stages.items():
             code = program.stages[name].read_bytes()
@@ -86,18 +98,18 @@ class Device:
     def texture(self, source: gl_state.Texture, has_depth_mode: bool) -> simulator.Texture:
         if id(source) not in self.textures:
             chosen = range(len(source.levels))[source.base_level:source.max_level + 1]
-            levels = [ctypes.create_string_buffer(pack("f", [*itertools.chain(*source.levels[level])]))
-                      for level in chosen]
+            format = simulator.DEPTH if source.shadow else self.state.raster.colours[0].format
+            levels = [ctypes.create_string_buffer(texel_bytes(source, level, format)) for level in chosen]
             width, height = max(source.width >> chosen[0], 1), max(source.height >> chosen[0], 1)
             selects = simulator.XYZW
             if source.shadow:
                 selects = DEPTH_MODES[source.depth_mode if has_depth_mode else "red"]
             if source.swizzle_r != "red":
                 selects = selects & ~7 | (selects | 0o540000) >> 3 * SELECTS.index(source.swizzle_r) & 7
-            texture = simulator.Texture(SHAPES[source.target], simulator.FLOAT if source.shadow else simulator.VECTOR,
-                                        selects, (width, height, source.depth), len(levels))
+            texture = simulator.Texture(SHAPES[source.target], format, selects, (width, height, source.depth),
+                                        len(levels))
             for level, texels in enumerate(levels):
-                pitch = (4 if source.shadow else VECTOR_BYTES) * max(width >> level, 1)
+                pitch = simulator.library().r700_format_size(format) * max(width >> level, 1)
                 texture.levels[level] = Image(ctypes.addressof(texels), pitch, pitch * max(height >> level, 1))
             self.textures[id(source)] = texture, (source, levels)
         return self.textures[id(source)][0]
@@ -128,8 +140,10 @@ class Device:
                 Buffer(data, len(data), VECTOR_BYTES))
 
     def make_attributes(self, draw: script.Draw) -> list[simulator.Attribute]:
+        """Where inputs share a location, the one that the draw has an array for comes last, and so holds."""
         attributes = []
-        for input in self.machine["vert"]["attributes"]:
+        fed = {attribute.name for attribute in draw.attributes}
+        for input in sorted(self.machine["vert"]["attributes"], key=lambda input: input["name"] in fed):
             for slot in range(max(input["count"], 1) * parse_type(GX2_TYPES[input["type"]]).columns):
                 source = draw.attribute(input["name"], slot, input["location"])
                 data = pack_as(parse_type(source.scalar),

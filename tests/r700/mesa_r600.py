@@ -13,6 +13,8 @@ def environment(model: str, second_optimiser: bool = False) -> dict[str, str]:
         "LD_PRELOAD": str(CARD), "R700_MODEL": model,
         "MESA_LOADER_DRIVER_OVERRIDE": "r600", "MESA_SHADER_CACHE_DISABLE": "true",
         "R600_DEBUG": "notiling,nohyperz,nodma" + (",nirsb" if second_optimiser else ""),
+        # The driver has GLSL 1.50 and 3.30 in the core profile alone, and the sets are compiled in one context.
+        "MESA_GL_VERSION_OVERRIDE": "3.3COMPAT", "MESA_GLSL_VERSION_OVERRIDE": "330",
         # If the driver does not start, no software renderer may take its place.
         "GALLIUM_DRIVER": "none",
     }

@@ -1,8 +1,11 @@
 """Draws a scene on the simulator, for comparing with what Mesa draws from the source."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tests.conformance import compiler, gl_state, script
+from tests.conformance.values import parse_type
 from tests.support.scene import Result, Scene, Texture, floats
 
 from . import simulator
@@ -18,13 +21,23 @@ def as_gl_texture(texture: Texture) -> gl_state.Texture:
                             f"{filter}_mipmap_nearest", filter, wrap, wrap, wrap, compare_func="lequal")
 
 
+def attributes_of(scene: Scene, reflection: compiler.Reflection) -> Iterator[script.Attribute]:
+    for input in reflection["inputs"]:
+        type = parse_type(input["type"])
+        for column in range(type.columns * (input["name"] in scene.attributes)):
+            values = [numbers[column * type.rows:][:type.rows] for numbers in scene.attributes[input["name"]]]
+            yield script.Attribute(input["name"], column, type.scalar, values)
+
+
 def draw(files: list[Path], scene: Scene, chip: str, *options: str) -> Result:
-    """Takes the scene's attributes, uniforms and textures, and draws its vertices as one strip."""
+    """Blocks take their contents from the scene's uniforms."""
     program = compiler.link(files, files[0].parent / chip, "--target", chip, *options)
     state = gl_state.State(textures=dict(enumerate(map(as_gl_texture, scene.textures.values()))))
     for name, numbers in {**scene.uniforms, **{name: [unit] for unit, name in enumerate(scene.textures)}}.items():
         state = state.with_uniform(name, numbers)
-    attributes = [script.Attribute(name, 0, "float", values) for name, values in scene.attributes.items()]
+    state = replace(state, enabled=frozenset(["GL_DEPTH_TEST"] * scene.depth_test))
     device = Device(program, chip, scene.size, simulator.VECTOR, scene.attachments)
-    device.draw(script.Draw(state, "GL_TRIANGLE_STRIP", 0, scene.vertices, 1, attributes))
-    return Result(scene.size[0], [floats(target.raw) for target in device.targets])
+    device.clear(script.Clear(None, 1))
+    device.draw(script.Draw(state, f"GL_{scene.primitive.upper()}", 0, scene.vertices, scene.instances,
+                            list(attributes_of(scene, device.reflection))))
+    return Result(scene.size[0], [floats(target.raw) for target in device.targets], list(device.depths))

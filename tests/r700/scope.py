@@ -17,6 +17,7 @@ MISSING_FEATURES = {
 OUTSIDE_STATE = {
     "two-sided colours": r"(?s)gl_Back\w*Color.*GL_VERTEX_PROGRAM_TWO_SIDE",
     "glShadeModel": r"(?s)^(?!.*\b(flat|smooth|noperspective) in ).*shade model flat",
+    "lights": r"gl_LightSource",
     "glHint": r"\nhint ",
     "the geometry stage's count of primitives": r"gl_PrimitiveID",
     "layers or several viewports": r"gl_Layer|gl_ViewportIndex",

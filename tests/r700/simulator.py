@@ -20,7 +20,7 @@ class Format(Structure):
     _fields_ = [("layout", c_uint8), ("number", c_uint8), ("is_signed", c_bool)]
 
 
-RGBA8, FLOAT, VECTOR = Format(26), Format(14), Format(35)
+RGBA8, DEPTH, FLOAT, VECTOR = Format(26), Format(17), Format(14), Format(35)
 
 
 class Image(Structure):

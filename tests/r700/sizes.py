@@ -65,7 +65,8 @@ def main() -> int:
     print("Each cell is Swizzle / Mesa / Mesa with sb, and Swizzle's ratio to the better.")
     if options.worst:
         index = MEASURES.index(options.worst)
-        for name in sorted(ours, key=lambda name: min(default[name][index], second[name][index]) - ours[name][index])[:15]:
+        margins = {name: min(default[name][index], second[name][index]) - ours[name][index] for name in ours}
+        for name in sorted(margins, key=margins.__getitem__)[:15]:
             print_row(name, [name], contenders)
     return int(dwords > 1 or gprs > 1 or groups > 0.9)
 

@@ -208,11 +208,16 @@ static Lanes read_relative(const Machine *machine, const R600DecodedAlu *alu, R6
     return value;
 }
 
-/* Float arithmetic takes a denormal for zero. A move or a selection passes any bits through. */
+/* Float arithmetic takes and gives zero for a denormal. A move or a selection passes any bits through. */
 static unsigned float_source_count(R600AluOp op) {
     if (op == R600_ALU_MOV || r600_alu_info[op].flags & R600_INTEGER_SOURCES)
         return 0;
     return op >= R600_ALU_CNDE ? 1 : 3;
+}
+
+static void flush_denormals(Lanes *value) {
+    FOR_RANGE (lane, LANE_COUNT)
+        value->u[lane] &= value->u[lane] & EXPONENT_BITS ? UINT32_MAX : SIGN_BIT;
 }
 
 static void read_sources(const Machine *machine, const Group *group, unsigned n, Lanes *in) {
@@ -222,11 +227,10 @@ static void read_sources(const Machine *machine, const Group *group, unsigned n,
         R600DecodedSource source = alu->sources[i];
         Lanes value = source.relative ? read_relative(machine, alu, source) : *group->sources[n][i];
         uint32_t keep = source.absolute ? ~SIGN_BIT : UINT32_MAX, flip = source.negate ? SIGN_BIT : 0;
-        uint32_t denormal_keep = i < floats ? SIGN_BIT : UINT32_MAX;
-        FOR_RANGE (lane, LANE_COUNT) {
-            uint32_t bits = (value.u[lane] & keep) ^ flip;
-            value.u[lane] = bits & (bits & EXPONENT_BITS ? UINT32_MAX : denormal_keep);
-        }
+        FOR_RANGE (lane, LANE_COUNT)
+            value.u[lane] = (value.u[lane] & keep) ^ flip;
+        if (i < floats)
+            flush_denormals(&value);
         in[i] = value;
     }
 }
@@ -293,6 +297,8 @@ static bool run_group(Machine *machine, const Group *group, uint8_t *active) {
             apply_effects(machine, alu, &results[n], lanes, active);
         if (alu->omod || alu->clamp)
             modify_result(machine, alu, &results[n]);
+        if (float_source_count(alu->op) > 1 && !(r600_alu_info[alu->op].flags & R600_INTEGER_RESULT))
+            flush_denormals(&results[n]);
         write_lanes(&machine->previous[alu->slot], &results[n], lanes);
         if (alu->writes)
             write_result(machine, alu, &results[n], lanes);

@@ -14,9 +14,14 @@ static const char default_vertex_shader[] = "attribute vec2 corner; varying vec4
                                             "}";
 
 static const swz_result *accept_result(const Scene *scene, swz_context *context, const swz_result *result) {
-    fputs(must(swz_format_diagnostics(context, result->diagnostics, result->diagnostic_count,
-                                      diagnostic_style(scene->command))),
-          stderr);
+    swz_diagnostic *diagnostics = keep(result->diagnostic_count + 1, sizeof *diagnostics);
+    FOR_RANGE (i, result->diagnostic_count) {
+        diagnostics[i] = result->diagnostics[i];
+        diagnostics[i].file = diagnostics[i].file ? diagnostics[i].file : "swizzle";
+    }
+    fputs(
+        must(swz_format_diagnostics(context, diagnostics, result->diagnostic_count, diagnostic_style(scene->command))),
+        stderr);
     if (result->status != SWZ_OK)
         exit(result->status == SWZ_SHADER_ERROR ? EXIT_SHADER_FAULT : EXIT_CALL_FAULT);
     return result;

@@ -6,7 +6,7 @@ enum {
     WINDOW_NODES = 96,
     URGENT_NODES = 12, /* so many of the oldest run however scarce registers are */
     SPARE_VALUES = 8,  /* how many more may be live than in the order of the stream */
-    MAX_REFUSALS = 12, /* the nodes that may fail to fit a group before it is closed */
+    MAX_REFUSALS = 16, /* the nodes that may fail to fit a group before it is closed */
     MIN_FETCH_BATCH = 4,
     MAX_GROUP_SLOTS = R600_SLOT_COUNT + R600_MAX_GROUP_LITERALS / 2,
     EVERY_CHANNEL = 15,

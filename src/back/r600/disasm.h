@@ -5,9 +5,9 @@
 #include "back/r600/decode.h"
 #include "back/r600/gsh.h"
 
-void r600_disassemble(Job *job, const R600Code *code, Text *listing);
+COLD void r600_disassemble(Job *job, const R600Code *code, Text *listing);
 
 /* Each shader's registers and tables as comments, and then its code. */
-void r600_disassemble_shaders(Job *job, const swz_gx2_shaders *shaders, Text *listing);
+COLD void r600_disassemble_shaders(Job *job, const swz_gx2_shaders *shaders, Text *listing);
 
 #endif

@@ -25,19 +25,10 @@ enum {
     VARYING_SLOT_COUNT
 };
 
-enum { NO_VARYING = UINT16_MAX };
-
-typedef struct LinkedParameter {
-    uint8_t semantic;
-    uint16_t channels[4]; /* 4 * varying + component, or NO_VARYING */
-} LinkedParameter;
-
 /* What the pixel shader wants from the vertex shader. */
 typedef struct Linkage {
-    bool may_pack; /* the two are always used together */
-    bool is_filled;
-    uint32_t count;
-    LinkedParameter parameters[R600_MAX_PARAMETERS];
+    bool is_exact; /* the two are always used together, so nothing else need be exported */
+    uint8_t components_read[VARYING_COUNT];
 } Linkage;
 
 const Capabilities *r600_capabilities(const Module *module);

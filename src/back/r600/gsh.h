@@ -61,7 +61,7 @@ enum { GSH_SAMPLER_1D = 0, GSH_SAMPLER_2D = 1, GSH_SAMPLER_3D = 3, GSH_SAMPLER_C
 void gsh_write(Job *job, const swz_gx2_shaders *shaders, Text *file);
 
 /* Copies what it reads into the job's results. A damaged file fails the job. */
-swz_gx2_shaders gsh_read(Job *job, const uint8_t *bytes, size_t size);
+COLD swz_gx2_shaders gsh_read(Job *job, const uint8_t *bytes, size_t size);
 
 /* Adds a JSON object that has, under "vert" and "frag", all that a host needs besides the code. */
 void gsh_describe_as_json(const swz_gx2_shaders *shaders, Text *json);

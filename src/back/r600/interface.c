@@ -82,6 +82,12 @@ void r600_write_output(Selector *selector, const Place *place, unsigned componen
     selector->outputs[channel / 4][channel % 4] = value;
 }
 
+static void check_room(const Selector *selector, uint32_t taken, const char *what) {
+    if (taken == R600_MAX_PARAMETERS)
+        fail(selector->code->job, at(0), "the %s shader's %s are past the limit of %d vectors",
+             stage_description(selector->code->stage), what, R600_MAX_PARAMETERS);
+}
+
 /* ---- Exports ---- */
 
 static bool is_written(const Operand channels[4]) {
@@ -101,26 +107,7 @@ static void finish_exports(Selector *selector, unsigned type, bool has_any) {
     array_last(&selector->code->nodes)->op = R600_CF_EXP_DONE;
 }
 
-static LinkedParameter *add_parameter(const Selector *selector, Linkage *linkage, unsigned semantic) {
-    if (linkage->count == R600_MAX_PARAMETERS)
-        fail(selector->code->job, at(0), "the varyings are past the limit of %d parameters", R600_MAX_PARAMETERS);
-    LinkedParameter *parameter = &linkage->parameters[linkage->count++];
-    *parameter = (LinkedParameter){(uint8_t)semantic, {NO_VARYING, NO_VARYING, NO_VARYING, NO_VARYING}};
-    return parameter;
-}
-
-static void link_all_outputs(const Selector *selector, Linkage *linkage) {
-    linkage->count = 0;
-    FOR_RANGE (slot, VARYING_COUNT) {
-        if (!is_written(selector->outputs[slot]))
-            continue;
-        LinkedParameter *parameter = add_parameter(selector, linkage, slot);
-        FOR_RANGE (i, 4)
-            parameter->channels[i] = (uint16_t)(4 * slot + i);
-    }
-}
-
-static void export_vertex(Selector *selector, Linkage *linkage, R600VertexInterface *interface) {
+static void export_vertex(Selector *selector, const Linkage *linkage, R600VertexInterface *interface) {
     unsigned next = R600_POSITION_BASE;
     add_export(selector, R600_EXPORT_POSITION, next++, selector->outputs[VARYING_POSITION]);
     interface->writes_point_size = is_written(selector->outputs[VARYING_POINT_SIZE]);
@@ -137,17 +124,15 @@ static void export_vertex(Selector *selector, Linkage *linkage, R600VertexInterf
     }
     finish_exports(selector, R600_EXPORT_POSITION, true);
 
-    if (!linkage->is_filled)
-        link_all_outputs(selector, linkage);
-    for (const LinkedParameter *parameter = linkage->parameters; parameter < linkage->parameters + linkage->count;
-         parameter++) {
+    FOR_RANGE (slot, VARYING_COUNT) {
         Operand channels[4] = {0};
         FOR_RANGE (i, 4)
-            if (parameter->channels[i] != NO_VARYING)
-                channels[i] = selector->outputs[parameter->channels[i] / 4][parameter->channels[i] % 4];
+            if (!linkage->is_exact || linkage->components_read[slot] >> i & 1)
+                channels[i] = selector->outputs[slot][i];
         if (!is_written(channels))
             continue;
-        interface->parameter_semantics[interface->parameter_count] = parameter->semantic;
+        check_room(selector, interface->parameter_count, "outputs");
+        interface->parameter_semantics[interface->parameter_count] = (uint8_t)slot;
         add_export(selector, R600_EXPORT_PARAMETER, interface->parameter_count++, channels);
     }
     finish_exports(selector, R600_EXPORT_PARAMETER, interface->parameter_count);
@@ -172,7 +157,7 @@ static void export_pixel(Selector *selector, R600PixelInterface *interface) {
     interface->kills = selector->kills;
 }
 
-void r600_add_exports(Selector *selector, Linkage *linkage, R600Shader *shader) {
+void r600_add_exports(Selector *selector, const Linkage *linkage, R600Shader *shader) {
     if (shader->stage == SWZ_STAGE_VERTEX)
         export_vertex(selector, linkage, &shader->vertex);
     else
@@ -188,24 +173,17 @@ static unsigned components_read(const Selector *selector, unsigned slot) {
     return mask;
 }
 
-static VectorId add_input_register(Code *code) {
+/* Gives a slot the next register. */
+static void place_input(Selector *selector, unsigned slot) {
+    Code *code = selector->code;
     VectorId vector = r600_new_vector(code);
     code->vectors.items[vector].gpr = (uint8_t)code->input_gprs++;
-    return vector;
-}
-
-static void place_input(Code *code, VectorId vector, TempId temp, unsigned channel) {
-    r600_join_vector(code, vector, temp);
-    r600_set_channel(code, temp, channel);
-}
-
-/* Gives a slot the next register, with each component in its own channel. */
-static uint8_t place_whole_input(Selector *selector, unsigned slot) {
-    VectorId vector = add_input_register(selector->code);
-    FOR_RANGE (i, 4)
-        if (components_read(selector, slot) >> i & 1)
-            place_input(selector->code, vector, selector->inputs[slot][i], i);
-    return selector->code->vectors.items[vector].gpr;
+    FOR_RANGE (i, 4) {
+        if (components_read(selector, slot) >> i & 1) {
+            r600_join_vector(code, vector, selector->inputs[slot][i]);
+            r600_set_channel(code, selector->inputs[slot][i], i);
+        }
+    }
 }
 
 static void list_attributes(const Selector *selector, R600VertexInterface *interface) {
@@ -226,72 +204,38 @@ static void list_attributes(const Selector *selector, R600VertexInterface *inter
 }
 
 static void place_vertex_inputs(Selector *selector, R600VertexInterface *interface) {
-    place_whole_input(selector, VARYING_VERTEX_NUMBERS);
+    place_input(selector, VARYING_VERTEX_NUMBERS);
     FOR_RANGE (location, LOCATION_COUNT) {
         if (!components_read(selector, location))
             continue;
-        if (interface->input_count == R600_MAX_PARAMETERS)
-            fail(selector->code->job, at(0), "the inputs are past the limit of %d attributes", R600_MAX_PARAMETERS);
+        check_room(selector, interface->input_count, "inputs");
         interface->input_locations[interface->input_count++] = (uint8_t)location;
-        place_whole_input(selector, location);
+        place_input(selector, location);
     }
     list_attributes(selector, interface);
 }
 
-/* An earlier parameter that is interpolated alike and has room for the slot, or else a new one. */
-static uint32_t find_parameter(Selector *selector, Linkage *linkage, VectorId first_vector, unsigned slot) {
-    unsigned needed = (unsigned)__builtin_popcount(components_read(selector, slot));
-    FOR_RANGE (i, linkage->may_pack ? linkage->count : 0)
-        if (selector->code->vectors.items[first_vector + i].count + needed <= 4 &&
-            selector->input_flags[linkage->parameters[i].semantic] == selector->input_flags[slot])
-            return i;
-    add_parameter(selector, linkage, slot);
-    add_input_register(selector->code);
-    return linkage->count - 1;
-}
-
-static void place_varyings(Selector *selector, Linkage *linkage) {
-    Code *code = selector->code;
-    VectorId first_vector = code->vectors.count;
-    FOR_RANGE (slot, VARYING_COUNT) {
-        unsigned read = components_read(selector, slot);
-        uint32_t index = read ? find_parameter(selector, linkage, first_vector, slot) : 0;
-        FOR_RANGE (i, 4) {
-            if (!(read >> i & 1))
-                continue;
-            unsigned taken = code->vectors.items[first_vector + index].channels;
-            unsigned channel = taken >> i & 1 ? (unsigned)__builtin_ctz(~taken) : i;
-            linkage->parameters[index].channels[channel] = (uint16_t)(4 * slot + i);
-            place_input(code, first_vector + index, selector->inputs[slot][i], channel);
+static void place_pixel_inputs(Selector *selector, Linkage *linkage, R600PixelInterface *interface) {
+    FOR_RANGE (slot, VARYING_SLOT_COUNT) {
+        if (!components_read(selector, slot))
+            continue;
+        check_room(selector, interface->input_count, "inputs");
+        uint8_t gpr = (uint8_t)interface->input_count++;
+        uint32_t flags = selector->input_flags[slot];
+        interface->inputs[gpr] = (R600PixelInput){
+            slot < VARYING_COUNT ? (uint8_t)slot : R600_NO_SEMANTIC, flags & QUALIFIER_FLAT || slot == VARYING_POSITION,
+            flags & QUALIFIER_CENTROID, flags & QUALIFIER_NOPERSPECTIVE, slot == VARYING_POINT_COORD};
+        place_input(selector, slot);
+        if (slot < VARYING_COUNT) {
+            linkage->components_read[slot] = (uint8_t)components_read(selector, slot);
+        } else if (slot == VARYING_POSITION) {
+            interface->reads_position = true;
+            interface->position_gpr = gpr;
+        } else if (slot == VARYING_FACE) {
+            interface->reads_face = true;
+            interface->face_gpr = gpr;
         }
     }
-    linkage->is_filled = linkage->may_pack;
-}
-
-static uint8_t place_system_input(Selector *selector, R600PixelInterface *interface, unsigned slot) {
-    if (interface->input_count == R600_MAX_PARAMETERS)
-        fail(selector->code->job, at(0), "the inputs are past the limit of %d parameters", R600_MAX_PARAMETERS);
-    interface->inputs[interface->input_count++] = (R600PixelInput){R600_NO_SEMANTIC, .flat = slot == VARYING_POSITION,
-                                                                   .point_coord = slot == VARYING_POINT_COORD};
-    return place_whole_input(selector, slot);
-}
-
-static void place_pixel_inputs(Selector *selector, Linkage *linkage, R600PixelInterface *interface) {
-    place_varyings(selector, linkage);
-    FOR_RANGE (i, linkage->count) {
-        uint8_t semantic = linkage->parameters[i].semantic;
-        uint32_t flags = selector->input_flags[semantic];
-        interface->inputs[interface->input_count++] = (R600PixelInput){
-            semantic, flags & QUALIFIER_FLAT, flags & QUALIFIER_CENTROID, flags & QUALIFIER_NOPERSPECTIVE};
-    }
-    if (components_read(selector, VARYING_POINT_COORD))
-        place_system_input(selector, interface, VARYING_POINT_COORD);
-    interface->reads_position = components_read(selector, VARYING_POSITION);
-    if (interface->reads_position)
-        interface->position_gpr = place_system_input(selector, interface, VARYING_POSITION);
-    interface->reads_face = components_read(selector, VARYING_FACE);
-    if (interface->reads_face)
-        interface->face_gpr = place_system_input(selector, interface, VARYING_FACE);
 }
 
 void r600_place_inputs(Selector *selector, Linkage *linkage, R600Shader *shader) {

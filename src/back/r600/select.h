@@ -78,8 +78,7 @@ void r600_initialise_privates(Selector *selector);
 Operand r600_read_input(Selector *selector, const Place *place, unsigned component);
 void r600_write_output(Selector *selector, const Place *place, unsigned component, Operand value);
 
-/* A vertex shader exports what `linkage` asks for; if that is not filled, all that it writes. */
-void r600_add_exports(Selector *selector, Linkage *linkage, R600Shader *shader);
+void r600_add_exports(Selector *selector, const Linkage *linkage, R600Shader *shader);
 
 /* Once dead nodes are gone: gives registers to the inputs that are still read. A pixel shader fills `linkage`. */
 void r600_place_inputs(Selector *selector, Linkage *linkage, R600Shader *shader);

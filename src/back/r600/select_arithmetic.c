@@ -63,8 +63,12 @@ static Operand integer_reciprocal(Emitter *emitter, Operand divisor) {
     return emit2(emitter, R600_ALU_ADD_INT, estimate, emit2(emitter, R600_ALU_MULHI_UINT, estimate, error));
 }
 
+static bool is_power_of_two(Operand a) {
+    return a.kind == OPERAND_LITERAL && a.value && !(a.value & (a.value - 1));
+}
+
 static Operand divide_unsigned(Emitter *emitter, Operand a, Operand b, bool wants_remainder) {
-    if (b.kind == OPERAND_LITERAL && b.value && !(b.value & (b.value - 1)))
+    if (is_power_of_two(b))
         return wants_remainder ? emit2(emitter, R600_ALU_AND_INT, a, bits_operand(b.value - 1))
                                : emit2(emitter, R600_ALU_LSHR_INT, a, bits_operand((uint32_t)__builtin_ctz(b.value)));
     Operand quotient = emit2(emitter, R600_ALU_MULHI_UINT, a, integer_reciprocal(emitter, b));
@@ -81,6 +85,11 @@ static Operand divide_unsigned(Emitter *emitter, Operand a, Operand b, bool want
 static Operand divide(Emitter *emitter, Domain domain, Operand a, Operand b, bool wants_remainder) {
     if (domain == DOMAIN_UINT)
         return divide_unsigned(emitter, a, b, wants_remainder);
+    if (is_power_of_two(b) && b.value != SIGN_BIT && !wants_remainder) {
+        Operand toward_zero = r600_emit(emitter, R600_ALU_CNDGE_INT, a, a,
+                                        emit2(emitter, R600_ALU_ADD_INT, a, bits_operand(b.value - 1)));
+        return emit2(emitter, R600_ALU_ASHR_INT, toward_zero, bits_operand((uint32_t)__builtin_ctz(b.value)));
+    }
     Operand result = divide_unsigned(emitter, magnitude(emitter, a), magnitude(emitter, b), wants_remainder);
     bool has_sign_of_a = wants_remainder || (b.kind == OPERAND_LITERAL && !(b.value & SIGN_BIT));
     Operand sign = has_sign_of_a ? a : emit2(emitter, R600_ALU_XOR_INT, a, b);
@@ -107,6 +116,18 @@ static Operand sine_or_cosine(Emitter *emitter, R600AluOp op, Operand angle) {
 static Operand reciprocal(Emitter *emitter, Operand a) {
     const Node *root = r600_inexact_producer(emitter, a, R600_ALU_SQRT_IEEE);
     return root ? emit1(emitter, R600_ALU_RECIPSQRT_IEEE, root->sources[0]) : emit1(emitter, R600_ALU_RECIP_IEEE, a);
+}
+
+/* Products are no longer than a logarithm, and give what shaders that raise a negative number expect. */
+static Operand power(Emitter *emitter, Operand base, Operand exponent) {
+    if (is_literal(exponent, 2) || is_literal(exponent, 3) || is_literal(exponent, 4)) {
+        Operand square = emit_product(emitter, base, base);
+        return is_literal(exponent, 2) ? square
+                                       : emit_product(emitter, square, is_literal(exponent, 3) ? base : square);
+    }
+    /* This MUL gives zero for zero times infinity, so that pow(0, 0) is 1. */
+    return emit1(emitter, R600_ALU_EXP_IEEE,
+                 emit2(emitter, R600_ALU_MUL, emit1(emitter, R600_ALU_LOG_IEEE, base), exponent));
 }
 
 static Operand sign(Emitter *emitter, Domain domain, Operand a) {
@@ -158,8 +179,7 @@ static Operand select_component(Selector *selector, const Inst *inst, const Oper
     case OP_SIGN: return sign(emitter, domain, a);
     case OP_CEIL: return negated(emit1(emitter, R600_ALU_FLOOR, negated(a))); /* not every Wii U emulator has CEIL */
     case OP_RECIPROCAL: return reciprocal(emitter, a);
-    case OP_POW:
-        return emit1(emitter, R600_ALU_EXP_IEEE, emit2(emitter, R600_ALU_MUL, emit1(emitter, R600_ALU_LOG_IEEE, a), b));
+    case OP_POW: return power(emitter, a, b);
     case OP_SIN: return sine_or_cosine(emitter, R600_ALU_SIN, a);
     case OP_COS: return sine_or_cosine(emitter, R600_ALU_COS, a);
     case OP_CLAMP: return r600_emit_saturate(emitter, a);

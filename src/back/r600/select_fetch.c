@@ -78,8 +78,8 @@ static void bind_sampler(Lookup *lookup) {
     lookup->axes = dimension_coordinates(type->image.dimension);
     if (type->image.dimension == DIMENSION_CUBE && type->image.arrayed)
         r600_fail_lacking(selector, "arrays of cube maps");
-    if (type->image.multisampled || type->image.dimension == DIMENSION_BUFFER)
-        fail_unimplemented(lookup, "buffer and multisample textures on the R600 and R700");
+    if (type->image.dimension == DIMENSION_BUFFER)
+        fail_unimplemented(lookup, "buffer textures on the R600 and R700");
     unsigned unit = r600_binding_of(selector, address.place.variable)->units[address.place.offset / 4];
     r600_put(lookup->request.words, R600_FETCH_FIELD_RESOURCE, unit);
     r600_put(lookup->request.words, R600_TEX_FIELD_SAMPLER, unit);
@@ -196,8 +196,9 @@ static void request_texel(Lookup *lookup) {
                     : coordinate[axis];
     if (lookup->shape.arrayed)
         set_layer(lookup, coordinate[lookup->axes]);
-    if (argument(lookup, TEXTURE_LOD))
-        request->sources[3] = *argument(lookup, TEXTURE_LOD);
+    const Operand *level = argument(lookup, lookup->shape.multisampled ? TEXTURE_SAMPLE : TEXTURE_LOD);
+    if (level)
+        request->sources[3] = *level;
 }
 
 static void request_sizes(Lookup *lookup) {
@@ -216,7 +217,8 @@ void r600_select_texture(Selector *selector, const Inst *inst, Operand *result) 
     case OP_FETCH: request_texel(&lookup); break;
     case OP_QUERY_SIZE:
     case OP_QUERY_LEVELS: request_sizes(&lookup); break;
-    default: fail_unimplemented(&lookup, "textureGather() and textureQueryLod() on the R600 and R700");
+    default:
+        fail_unimplemented(&lookup, "textureGather(), textureQueryLod() and textureSamples() on the R600 and R700");
     }
     Operand texel[4];
     add_fetch(selector, &lookup.request, texel);
