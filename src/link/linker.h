@@ -192,6 +192,7 @@ void prepend_to_main(Module *module, const Function *initializer);
 void check_stage_layout(Module *module);
 void size_arrays(Module *module);
 void fold_known_lengths(Function *function);
+void zero_uninitialized_globals(Module *module);
 void check_builtin_use(const Module *module);
 void link_subroutines(Program *program, Module *module);
 

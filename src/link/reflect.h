@@ -12,6 +12,9 @@ const char *result_string(Job *job, const char *text);
 /* With "[0]" for an array. */
 const char *leaf_name(Job *job, const Leaf *leaf);
 
+/* What a leaf of the built-in state holds at first; none for zero. */
+Value first_state(Module *module, const Leaf *leaf);
+
 /* Of a numeric constant, or an array of them. */
 swz_values reflect_values(Module *module, Value constant);
 

@@ -1,8 +1,6 @@
 /* The reflection of uniforms, blocks and atomic counters (OpenGL 4.6, 7.3.1). */
 #include "link/reflect.h"
 
-#include "base/number.h"
-
 typedef struct Reflector {
     const Program *program;
     Job *job;
@@ -88,22 +86,6 @@ static void walk(Reflector *reflector, LeafWalk leaf_walk, const char *name, con
 }
 
 /* ---- Loose uniforms ---- */
-
-/* Of OpenGL's state, what does not start as zero and does not belong to fixed-function lighting. */
-static Value first_state(Module *module, const Leaf *leaf) {
-    const Type *type = leaf->element;
-    bool is_one = same_string(leaf->name, "gl_DepthRange.far") || same_string(leaf->name, "gl_DepthRange.diff") ||
-                  same_string(leaf->name, "gl_NormalScale");
-    if (type->kind != TYPE_MATRIX && !is_one)
-        return NO_VALUE;
-    uint64_t components[16] = {0};
-    FOR_RANGE (i, type->columns)
-        components[i * type->rows + i] = float_to_bits(1);
-    Value *parts = NEW_UNINITIALIZED(module->arena, Value, leaf->length);
-    FOR_RANGE (i, leaf->length)
-        parts[i] = constant_from_components(module, type, components);
-    return leaf->type == type ? parts[0] : constant_composite(module, leaf->type, parts);
-}
 
 static swz_values initial_values(const Reflector *reflector, const Leaf *leaf) {
     const Resource *resource = reflector->resource;

@@ -187,6 +187,12 @@ void size_arrays(Module *module) {
         }
 }
 
+void zero_uninitialized_globals(Module *module) {
+    FOR_EACH_VARIABLE (variable, module)
+        if (variable->starts_at_zero && !variable->initializer && !variable->has_dynamic_initializer)
+            variable->initializer = constant_zero(module, variable->type);
+}
+
 /* ---- Built-ins that exclude each other (7.1.1 and 7.1.5) ---- */
 
 static void check_exclusive(const Module *module, const Variable *first, const Variable *second) {

@@ -165,6 +165,14 @@ class SilentDifferences(PortTest):
                 gl_TexCoord[0] = gl_in[i].gl_TexCoord[2] * gl_in[i].gl_FogFragCoord; EmitVertex(); } }""",
                            frag="void main() { gl_FragColor = gl_Color + gl_TexCoord[0]; }"))
 
+    def test_built_in_state_starts_with_opengls_defaults(self):
+        self.check(shaders(120, vert=OLD_FLAT, frag="""void main() {
+            gl_FragData[0] = gl_LightSource[0].diffuse * gl_FrontMaterial.diffuse + gl_LightSource[1].specular * 0.1;
+            gl_FragData[1] = gl_FrontLightModelProduct.sceneColor * 5.0 + gl_BackLightProduct[0].diffuse * 0.5;
+            gl_FragData[2] = gl_TextureMatrix[1] * gl_LightSource[2].position * 0.5 + gl_EyePlaneT[0] * 0.25;
+            gl_FragData[3] = vec4(gl_Fog.end, gl_LightSource[0].constantAttenuation, gl_Point.size, gl_Fog.start);
+            }"""), replace(SQUARE, attachments=4))
+
     def test_bool_uniforms_and_initializers(self):
         self.check_fragment("""struct S { bool on; mat2 m; vec3 v[2]; };
             uniform S s = S(true, mat2(1, 2, 3, 4), vec3[](vec3(0.1), vec3(0.2, 0.3, 0.4)));
@@ -217,6 +225,12 @@ class Resources(PortTest):
             "void main() { colour = vec4(f(S(0.25)), g, 0, 1); }",
             "struct S { float x; }; in vec2 uv; float g; float h = uv.y; float f(S s) { g += 0.1; return s.x + h; }"]),
             replace(SQUARE, uniforms={"u": (0.25,)}))
+
+    def test_globals_that_no_unit_initializes_start_at_zero(self):
+        sources = shaders(330, vert=FLAT, frag=["float unset[], set; out vec4 colour; void main() { colour = vec4(unset[1], set, 0, 1); }",
+                                                "float unset[2], set = 0.5;"])
+        for result in self.ported_results(sources, SQUARE):
+            self.assertEqual(result.pixel(0, 0), (0, 0.5, 0, 1))
 
     def test_subroutines_become_switches(self):
         sources = shaders(430, vert=FLAT, frag="""subroutine float Shade(float); subroutine uniform Shade shade[2];

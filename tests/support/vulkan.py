@@ -87,10 +87,7 @@ class Job:
 
     def place_attribute(self, scalar: str, rows: Sequence[Sequence[Number]]) -> dict[str, int]:
         data = b"".join(pack(parse_type(scalar).format, (*row, *(0, 0, 0, 1)[len(row):])) for row in rows)
-        # A 64-bit format must have exactly the input's channels. Each takes three numbers of VkFormat.
-        missing = 4 - len(rows[0]) if scalar == "double" else 0
-        return {**self.place(data), "stride": len(data) // len(rows),
-                "format": FOUR_CHANNEL_FORMATS[scalar] - 3 * missing}
+        return {**self.place(data), "stride": len(data) // len(rows), "format": FOUR_CHANNEL_FORMATS[scalar]}
 
     def submit(self, description: dict[str, Any]) -> float:
         runner = start_runner()

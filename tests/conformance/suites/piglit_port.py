@@ -52,7 +52,8 @@ def scene_of(draw: script.Draw, reflection: Reflection) -> scene.Scene | None:
     for variable in reflection["inputs"]:
         if variable["location"] >= 0:
             type, name = parse_type(variable["type"]), variable["name"].removesuffix("[0]")
-            if name.startswith("gl_") and name not in ("gl_Normal", *opengl.FIXED_ARRAYS):
+            # lavapipe has no 64-bit vertex formats.
+            if type.scalar == "double" or (name.startswith("gl_") and name not in ("gl_Normal", *opengl.FIXED_ARRAYS)):
                 return None
             slots = [draw.attribute(name, slot, variable["location"])
                      for slot in range(type.columns * variable["array_size"])]
