@@ -115,13 +115,14 @@ static void check_stages(Program *program) {
         check_stage_layout(module);
     stop_if_errors(program->job);
     FOR_EACH_STAGE (module, program) {
-        size_arrays(module); zero_uninitialized_globals(module);
+        size_arrays(module);
+        zero_uninitialized_globals(module);
         check_builtin_use(module);
         check_stated_locations(module);
         debug_validate(module, "linking");
     }
     if (program->dialect.vulkan && !program->job->options->never_port) /* glslang gives no such warning */
- warn_of_shared_bindings(program);
+        warn_of_shared_bindings(program);
     stop_if_errors(program->job);
 }
 

@@ -184,7 +184,8 @@ static void merge_into(Module *module, Variable *known, const Variable *variable
     adopt_stated_numbers(&known->qualifiers, &variable->qualifiers);
     known->qualifiers.flags |= variable->qualifiers.flags;
     known->redeclared |= variable->redeclared;
-    known->removed &= variable->removed; known->starts_at_zero |= variable->starts_at_zero;
+    known->removed &= variable->removed;
+    known->starts_at_zero |= variable->starts_at_zero;
     known->has_dynamic_initializer |= variable->has_dynamic_initializer;
     if (!known->initializer)
         known->initializer = variable->initializer;
@@ -200,10 +201,11 @@ static const char *global_key(Arena *arena, const Variable *variable) {
 static void merge_variable(Merger *merger, Importer *importer, const Variable *original) {
     Module *module = merger->module;
     Variable variable = import_variable(importer, original);
-    
+
     void *none = NULL;
-    void **known =
-        variable.file_local ? &none : string_map_slot(module->arena, &merger->globals, global_key(module->arena, &variable));
+    void **known = variable.file_local
+                       ? &none
+                       : string_map_slot(module->arena, &merger->globals, global_key(module->arena, &variable));
     if (*known) {
         merge_into(module, *known, &variable);
     } else {
