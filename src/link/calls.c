@@ -149,17 +149,19 @@ static void copy_instructions(Rewriter *rewriter, Value end) {
     }
 }
 
-void prepend_to_main(Module *module, const Function *initializer) {
-    if (!module->main->body.count || initializer->body.count <= 2)
+void prepend_to_main(Module *module, const Stream *bodies, uint32_t count) {
+    if (!module->main->body.count || !count)
         return;
     Rewriter rewriter;
     rewrite_start(&rewriter, module->main);
     Function main = rewriter.old;
     Value *main_remap = rewriter.remap;
 
-    rewriter.old = *initializer;
-    rewriter.remap = NEW_ARRAY(module->job->scratch, Value, initializer->body.count);
-    copy_instructions(&rewriter, initializer->body.count - 1);
+    FOR_RANGE (i, count) {
+        rewriter.old.body = bodies[i];
+        rewriter.remap = NEW_ARRAY(module->job->scratch, Value, bodies[i].count);
+        copy_instructions(&rewriter, bodies[i].count - 1);
+    }
 
     rewriter.old = main;
     rewriter.remap = main_remap;

@@ -6,6 +6,9 @@ typedef struct Comparison {
     Position here, there;
     const char *member;     /* the path to where they differ, or NULL */
     const char *difference; /* "is 'vec2' here, but 'vec3' there" */
+    /* Pairs of structs that agree, by their ids: a struct may be reached along a great many paths. */
+    HashIndex agreed;
+    Array(uint64_t) agreed_pairs;
 } Comparison;
 
 typedef struct Number {
@@ -129,6 +132,21 @@ static bool same_members(Comparison *comparison, const Type *here, const Type *t
            differ_in_number(comparison, "member count", here->length, there->length);
 }
 
+static bool same_records(Comparison *comparison, const Type *here, const Type *there) {
+    uint64_t pair = (uint64_t)here->id << 32 | there->id;
+    HashProbe probe = hash_probe(&comparison->agreed, hash_mix(0, pair));
+    for (uint32_t entry; (entry = hash_next(&probe));)
+        if (comparison->agreed_pairs.items[entry - 1] == pair)
+            return true;
+    if (!same_members(comparison, here, there))
+        return false;
+    if (here->kind == TYPE_STRUCT) {
+        array_push(comparison->job->arena, &comparison->agreed_pairs, pair);
+        hash_insert(comparison->job->arena, &comparison->agreed, hash_mix(0, pair), comparison->agreed_pairs.count);
+    }
+    return true;
+}
+
 static bool same_kind(const Comparison *comparison, const Type *here, const Type *there) {
     if (here->kind != there->kind || is_numeric(here))
         return here == there;
@@ -150,7 +168,7 @@ static bool same_type(Comparison *comparison, const Type *here, const Type *ther
     if (ours->kind == TYPE_ARRAY || !same_kind(comparison, ours, theirs))
         return differ_in_word(comparison, "is", type_name(comparison->job->arena, here),
                               type_name(comparison->job->arena, there));
-    return !is_record(ours) || same_members(comparison, ours, theirs);
+    return !is_record(ours) || same_records(comparison, ours, theirs);
 }
 
 static bool same_constant(Module *our_module, Value ours, Module *their_module, Value theirs) {

@@ -99,6 +99,8 @@ typedef enum Measure { MEASURE_COMPONENTS, MEASURE_LOCATIONS, MEASURE_KIND, MEAS
 static uint32_t measure(const Type *type, Measure what, TypeKind kind) {
     if (what >= MEASURE_KIND && !(type->contents & HOLDS_OPAQUE))
         return 0;
+    if (what == MEASURE_COMPONENTS && !(type->contents & (HOLDS_64_BIT | HOLDS_OPAQUE | HOLDS_POINTER)))
+        return saturate(type->scalar_count);
     if (type->kind == TYPE_ARRAY)
         return saturate((uint64_t)measure(type->element, what, kind) *
                         (what == MEASURE_OPAQUE_LEAVES && is_leaf(type) ? 1 : MAX(type->length, 1)));

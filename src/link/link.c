@@ -103,7 +103,7 @@ static Module *use_in_place(Module *module) {
     if (initializer && module->main) {
         FOR_EACH (uint32_t, callee, &initializer->callees)
             array_push(module->arena, &module->main->callees, *callee);
-        prepend_to_main(module, initializer);
+        prepend_to_main(module, &initializer->body, 1);
     }
     module->initializer = NULL;
     renumber_calls(module, order_functions(module));

@@ -186,8 +186,8 @@ const uint32_t *order_functions(Module *module);
 void renumber_calls(Module *module, const uint32_t *new_indices);
 bool implements_subroutine(const Function *function, const Type *subroutine_type);
 
-/* Puts the body of another function, which ends in its only return, at the start of main. */
-void prepend_to_main(Module *module, const Function *initializer);
+/* Puts the bodies of initializers, each of which ends in its only return, at the start of main. */
+void prepend_to_main(Module *module, const Stream *bodies, uint32_t count);
 
 void check_stage_layout(Module *module);
 void size_arrays(Module *module);

@@ -310,10 +310,12 @@ static void copy_reached_functions(Merger *merger, Importer *importers, uint32_t
         retype_places(function);
         fold_known_lengths(function);
     }
-    for (uint32_t i = count; i-- > 0;)
+    Stream *initializers = NEW_UNINITIALIZED(module->arena, Stream, count);
+    uint32_t initializer_count = 0;
+    FOR_RANGE (i, count)
         if (importers[i].from->initializer)
-            prepend_to_main(module,
-                            &(Function){module, import_body(&importers[i], &importers[i].from->initializer->body)});
+            initializers[initializer_count++] = import_body(&importers[i], &importers[i].from->initializer->body);
+    prepend_to_main(module, initializers, initializer_count);
     renumber_calls(module, new_indices);
 }
 

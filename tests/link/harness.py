@@ -16,7 +16,7 @@ Sources = Sequence[tuple[str, str]]
 
 
 def shaders(version: str | int, **stages: str | Sequence[str]) -> Sources:
-    """The (stage, text) of each unit. A unit that ends in no function gets an empty `main`, if it is a stage's first."""
+    """The (stage, text) of each unit. A stage's first unit gets an empty `main` if it has none."""
     units = []
     for stage, texts in stages.items():
         for number, text in enumerate([texts] if isinstance(texts, str) else texts):

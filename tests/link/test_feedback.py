@@ -88,7 +88,8 @@ class Feedback(LinkTest):
 
     def test_a_qualified_position_is_captured_as_written(self):
         # Mesa 22 ignores this qualifier, so the expected bytes are the attribute's own.
-        sources = shaders(440, frag=FRAGMENT, vert="""in vec4 p; out gl_PerVertex { layout(xfb_offset = 0) vec4 gl_Position; };
+        sources = shaders(440, frag=FRAGMENT, vert="""in vec4 p; out gl_PerVertex {
+            layout(xfb_offset = 0) vec4 gl_Position; };
             void main() { gl_Position = p; }""")
         for result in self.ported_results(sources, Scene(POINTS, vertices=3, primitive="points", captures=[48])):
             self.assertEqual(result.captures, [b"".join(struct.pack("4f", *point) for point in POINTS["p"])])

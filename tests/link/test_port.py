@@ -72,17 +72,21 @@ class Depth(PortTest):
             }"""), CUBES)
 
     def test_tessellation_keeps_its_winding(self):
-        self.check(shaders(400, vert="in vec4 p; uniform mat4 projection; void main() { gl_Position = projection * p; }",
+        self.check(shaders(400,
+                           vert="in vec4 p; uniform mat4 projection; void main() { gl_Position = projection * p; }",
                            tesc="""layout(vertices = 3) out; void main() {
                                gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
                                gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner = float[](1, 1); }""",
                            tese="""layout(triangles) in; void main() { gl_Position =
-                               mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position) * gl_TessCoord; }""",
-                           frag="out vec4 colour; void main() { colour = vec4(gl_FrontFacing, gl_FragCoord.z, 0, 1); }"),
+                               mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position) *
+                                   gl_TessCoord; }""",
+                           frag="out vec4 colour; "
+                                "void main() { colour = vec4(gl_FrontFacing, gl_FragCoord.z, 0, 1); }"),
                    replace(CUBES, primitive="patches"))
 
     def test_written_depth_and_the_depth_range(self):
-        self.check_fragment("void main() { gl_FragDepth = uv.x * gl_DepthRange.diff; colour = vec4(gl_DepthRange.far); }",
+        self.check_fragment("void main() { gl_FragDepth = uv.x * gl_DepthRange.diff;"
+                            "colour = vec4(gl_DepthRange.far); }",
                             depth_test=True)
 
     def test_options_for_the_clip_space(self):
@@ -100,7 +104,8 @@ class SilentDifferences(PortTest):
         self.check(shaders(330, frag="flat in vec4 shade; out vec4 colour; void main() { colour = shade; }", vert="""
             in vec4 p; flat out vec4 shade;
             void main() {
-                gl_Position = vec4(p.x + 0.5 * gl_InstanceID, p.y, 0, 1); shade = vec4(gl_InstanceID, gl_VertexID, 8, 8) / 8;
+                gl_Position = vec4(p.x + 0.5 * gl_InstanceID, p.y, 0, 1);
+                    shade = vec4(gl_InstanceID, gl_VertexID, 8, 8) / 8;
             }"""), Scene({"p": [(0, 0), (-0.6, -0.6), (-0.6, 0.6)]}, size=(8, 8), primitive="points", first_vertex=1,
                          vertices=2, instances=3, first_instance=5))
 
@@ -128,7 +133,8 @@ class SilentDifferences(PortTest):
         body = "void main() { colour = vec4(gl_FragCoord.xy / 8.0, dFdy(uv.y) * 4.0, gl_FrontFacing); }"
         self.check_fragment(body)
         self.check_fragment("layout(pixel_center_integer) in vec4 gl_FragCoord;" + body)
-        self.assert_refused(shaders(330, frag="layout(origin_upper_left) in vec4 gl_FragCoord; in vec2 uv; out vec4 colour;"
+        self.assert_refused(shaders(330,
+                                    frag="layout(origin_upper_left) in vec4 gl_FragCoord; in vec2 uv; out vec4 colour;"
                                     + body), "origin_upper_left", "-o", self.folder())
 
     def test_rectangle_samplers(self):
@@ -148,7 +154,8 @@ class SilentDifferences(PortTest):
         self.check(sources, ported_scene=replace(SQUARE, uniforms={"gl_ClipPlane[2]": plane}))
 
     def test_colours_are_clamped_and_have_two_sides(self):
-        sources = shaders(120, frag="void main() { gl_FragColor = gl_Color * 0.5 + gl_SecondaryColor * 0.25; }", vert="""
+        sources = shaders(120, frag="void main() { gl_FragColor = gl_Color * 0.5 + gl_SecondaryColor * 0.25; }",
+                          vert="""
             void main() { gl_Position = gl_Vertex; gl_FrontColor = gl_Vertex * 3.0; gl_BackColor = vec4(0, 0, 1, 1);
                           gl_FrontSecondaryColor = vec4(1); gl_BackSecondaryColor = vec4(0.5); }""")
         scene = Scene({"gl_Vertex": BOTH_WINDINGS}, size=(8, 8), primitive="triangles", vertices=6)
@@ -193,9 +200,11 @@ class SilentDifferences(PortTest):
 
 class Resources(PortTest):
     def test_samplers_leave_structs_and_arrays_of_arrays(self):
-        textures = {f"lights[{light}].maps[{map}]": solid(light / 4, map / 4, 0, 0) for light in range(2) for map in range(2)}
+        textures = {f"lights[{light}].maps[{map}]": solid(light / 4, map / 4, 0, 0) for light in range(2)
+                    for map in range(2)}
         textures |= {f"lights[{light}].mask": solid(0, 0, light / 2, 0) for light in range(2)}
-        textures |= {f"grid[{row}][{column}]": solid(0, 0, 0, row / 2 + column / 4) for row in range(2) for column in range(2)}
+        textures |= {f"grid[{row}][{column}]": solid(0, 0, 0, row / 2 + column / 4) for row in range(2)
+                     for column in range(2)}
         self.check_fragment("""struct Light { sampler2D maps[2]; float power; sampler2D mask; };
             uniform Light lights[2]; uniform sampler2D grid[2][2]; uniform int which;
             vec4 shine(Light light) { return (texture(light.maps[1], uv) + texture(light.mask, uv)) * light.power; }
@@ -204,12 +213,14 @@ class Resources(PortTest):
                             uniforms={"which": (1,), "lights[0].power": (0.5,), "lights[1].power": (1.5,)})
 
     def test_classes_of_resource_that_share_a_number(self):
-        self.check_fragment("""layout(binding = 0) uniform sampler2D s; layout(binding = 0, std140) uniform U { float a; };
+        self.check_fragment("""layout(binding = 0) uniform sampler2D s; layout(binding = 0, std140) uniform U {
+            float a; };
             layout(binding = 0, std430) buffer B { float b; }; uniform float c;
             layout(std140) uniform Many { float d; } many[2][2];
             void main() { colour = vec4(texture(s, uv).x, a + many[1][0].d, b, c); }""", version=430,
                             textures={"s": CHECKS}, uniforms={"a": (0.25,), "c": (0.75,)},
-                            buffers={"B": struct.pack("4f", 0.5, 0, 0, 0), "Many[1][0]": struct.pack("4f", 0.5, 0, 0, 0)})
+                            buffers={"B": struct.pack("4f", 0.5, 0, 0, 0),
+                                     "Many[1][0]": struct.pack("4f", 0.5, 0, 0, 0)})
 
     def test_stages_share_the_default_block(self):
         self.check(shaders(330, vert="in vec4 p; uniform float own; uniform vec3 both; out float v;"
@@ -227,8 +238,9 @@ class Resources(PortTest):
             replace(SQUARE, uniforms={"u": (0.25,)}))
 
     def test_globals_that_no_unit_initializes_start_at_zero(self):
-        sources = shaders(330, vert=FLAT, frag=["float unset[], set; out vec4 colour; void main() { colour = vec4(unset[1], set, 0, 1); }",
-                                                "float unset[2], set = 0.5;"])
+        sources = shaders(330, vert=FLAT, frag=[
+            "float unset[], set; out vec4 colour; void main() { colour = vec4(unset[1], set, 0, 1); }",
+            "float unset[2], set = 0.5;"])
         for result in self.ported_results(sources, SQUARE):
             self.assertEqual(result.pixel(0, 0), (0, 0.5, 0, 1))
 
@@ -265,7 +277,8 @@ class Resources(PortTest):
 
 class Packing(PortTest):
     def check_varyings(self, declarations, writes, sum):
-        sources = shaders(400, vert=f"in vec4 p; {declarations.replace('@', 'out')} void main() {{ gl_Position = p; {writes} }}",
+        sources = shaders(400, vert=f"in vec4 p; {declarations.replace('@', 'out')}"
+                                    f"void main() {{ gl_Position = p; {writes} }}",
                           frag=f"{declarations.replace('@', 'in')} out vec4 colour; void main() {{ float s = 0.0; {sum}"
                                "colour = vec4(fract(s), 0, 0, 1); }")
         self.check(sources, SQUARE, "--limit", "MaxVaryingVectors=4")

@@ -33,7 +33,8 @@ class OpenGl(LinkTest):
         sources = shaders(450, frag="""struct L { vec3 colour; sampler2D map; float w[2]; };
             layout(location = 3) uniform L lights[2]; layout(location = 20) uniform mat2 grid[2][3];
             uniform float unused; layout(location = 0) uniform int i;"""
-                          + READ.format("texture(lights[i].map, lights[i].colour.xy) + lights[i].w[i] + grid[i][i][0].x"))
+                          + READ.format("texture(lights[i].map, lights[i].colour.xy) + lights[i].w[i]"
+                                        "+ grid[i][i][0].x"))
         keys = "type", "array_size", "location", "block", "offset", "array_stride", "matrix_stride"
         self.assertEqual(column(self.query(sources), "uniforms", *keys),
                          column(opengl.Program(sources).reflection(), "uniforms", *keys))
@@ -68,14 +69,16 @@ class OpenGl(LinkTest):
         declaration = "struct S { bvec2 b; float f[2]; }; uniform S s"
         sources = shaders(330, vert=declaration + "= S(bvec2(true, false), float[](0.5, -2.0));",
                           frag=declaration + ";" + READ.format("s.f[1]"))
-        self.assertEqual(column(self.query(sources), "uniforms", "initializer"), {"s.b": [True, False], "s.f[0]": [0.5, -2]})
+        self.assertEqual(column(self.query(sources), "uniforms", "initializer"),
+                         {"s.b": [True, False], "s.f[0]": [0.5, -2]})
 
     def test_atomic_counters(self):
         sources = shaders(420, frag="layout(binding = 2, offset = 8) uniform atomic_uint a[2];"
                                     "layout(binding = 2) uniform atomic_uint b;"
                           + READ.format("atomicCounter(a[1]) + atomicCounter(b)"))
         reflection = self.query(sources)
-        self.assertEqual(column(reflection, "uniforms", "offset", "array_stride", "binding"), {"a[0]": (8, 4, 2), "b": (16, 0, 2)})
+        self.assertEqual(column(reflection, "uniforms", "offset", "array_stride", "binding"),
+                         {"a[0]": (8, 4, 2), "b": (16, 0, 2)})
         self.assertEqual([(entry["binding"], entry["size"]) for entry in reflection["atomic_buffers"]], [(2, 20)])
 
     def test_the_opengl_target_names_compatibility_variables(self):
@@ -95,23 +98,28 @@ class Ported(LinkTest):
         reflection = self.reflect(sources, "--default-block", "2,5")
         block = reflection["uniform_blocks"][reflection["default_block"]]
         self.assertEqual((block["set"], block["binding"], block["size"]), (2, 5, 64))
-        self.assertEqual(column(reflection, "uniforms", "offset", "location"), {"a": (0, -1), "m": (16, -1), "b": (48, -1)})
+        self.assertEqual(column(reflection, "uniforms", "offset", "location"),
+                         {"a": (0, -1), "m": (16, -1), "b": (48, -1)})
         self.assertEqual(struct.pack("16I", *reflection["default_block_data"]),
                          struct.pack("f12x2f8x2f8xI12x", 2, 1, 2, 3, 4, 1))
 
     def test_bindings_never_collide_and_remember_opengls(self):
-        sources = shaders(430, frag="""layout(binding = 1) uniform sampler2D s; layout(binding = 1) uniform U { float a; };
+        sources = shaders(430, frag="""layout(binding = 1) uniform sampler2D s; layout(binding = 1) uniform U {
+            float a; };
             layout(binding = 1, r32f) readonly uniform image2D i; uniform float b;"""
                           + READ.format("texture(s, vec2(a, b)) + imageLoad(i, ivec2(0))"))
         reflection = self.reflect(sources)
-        uniforms, blocks = column(reflection, "uniforms", "binding", "unit"), column(reflection, "uniform_blocks", "binding")
+        uniforms, blocks = column(reflection, "uniforms", "binding", "unit"), column(reflection, "uniform_blocks",
+                                                                                     "binding")
         self.assertEqual((uniforms["s"], uniforms["i"][1]), ((1, 1), 1))
         self.assertEqual(len({uniforms["s"][0], uniforms["i"][0], *blocks.values()}), 4)
 
     def test_separable_stages_agree_whatever_their_order(self):
         vertex = self.reflect(shaders(330, vert="out vec2 b; out mat2 a; out float c;"), "--separable")
-        fragment = self.reflect(shaders(330, frag="in float c; in mat2 a; in vec2 b;" + READ.format("b, c, c")), "--separable")
-        self.assertLessEqual(column(fragment, "inputs", "location").items(), column(vertex, "outputs", "location").items())
+        fragment = self.reflect(shaders(330, frag="in float c; in mat2 a; in vec2 b;" + READ.format("b, c, c")),
+                                "--separable")
+        self.assertLessEqual(column(fragment, "inputs", "location").items(),
+                             column(vertex, "outputs", "location").items())
 
 
 class Vulkan(LinkTest):
@@ -120,24 +128,29 @@ class Vulkan(LinkTest):
 
     def test_what_a_pipeline_needs(self):
         reflection = self.query(shaders(450, comp="""layout(local_size_x_id = 4, local_size_y = 2) in;
-            layout(constant_id = 1) const float gain = 1.5; layout(push_constant) uniform P { layout(offset = 16) int n; };
+            layout(constant_id = 1) const float gain = 1.5; layout(push_constant) uniform P {
+                layout(offset = 16) int n; };
             layout(set = 1, binding = 2) uniform texture2D t[3]; layout(binding = 0) uniform sampler s;
-            layout(binding = 1, rgba8) writeonly uniform image2D image; layout(binding = 3) readonly buffer B { vec3 v[]; };
+            layout(binding = 1, rgba8) writeonly uniform image2D image; layout(binding = 3) readonly buffer B {
+                vec3 v[]; };
             void main() { imageStore(image, ivec2(n), textureLod(sampler2D(t[n], s), v[n].xy, gain)); }"""))
         self.assertEqual(column(reflection, "uniforms", "set", "binding", "array_size"),
                          {"n": (-1, -1, 1), "t[0]": (1, 2, 3), "s": (0, 0, 1), "image": (0, 1, 1)})
         image = reflection["uniforms"][-1]
         self.assertEqual((image["descriptor"], image["format"], image["access"]), ("storage_image", "rgba8", "write"))
         self.assertEqual(column(reflection, "push_constants", "size"), {"P": 20})
-        self.assertEqual(column(reflection, "buffer_variables", "array_size", "array_stride", "access"), {"v[0]": (0, 16, "read")})
+        self.assertEqual(column(reflection, "buffer_variables", "array_size", "array_stride", "access"),
+                         {"v[0]": (0, 16, "read")})
         self.assertEqual((reflection["local_size"], reflection["local_size_id"]), ([1, 2, 1], [4, -1, -1]))
         self.assertEqual(column(reflection, "specialization_constants", "id", "value")["gain"], (1, [1.5]))
 
     def test_stages_go_by_binding_and_location_rather_than_by_name(self):
-        reflection = self.query(shaders(450, vert="layout(binding = 0) uniform U { mat4 m; }; layout(location = 0) out vec4 a;",
-                                        frag="layout(binding = 1) uniform U { float f; }; layout(location = 0) in vec3 b;"
-                                             "layout(location = 0)" + READ.format("b, f")))
-        self.assertEqual([(block["binding"], block["size"]) for block in reflection["uniform_blocks"]], [(0, 64), (1, 16)])
+        reflection = self.query(shaders(
+            450, vert="layout(binding = 0) uniform U { mat4 m; }; layout(location = 0) out vec4 a;",
+            frag="layout(binding = 1) uniform U { float f; }; layout(location = 0) in vec3 b;"
+                 "layout(location = 0)" + READ.format("b, f")))
+        self.assertEqual([(block["binding"], block["size"]) for block in reflection["uniform_blocks"]],
+                         [(0, 64), (1, 16)])
 
 
 if __name__ == "__main__":

@@ -116,7 +116,8 @@ class Limits(LinkTest):
 
     def test_static_use_counts_at_every_level(self):
         source = shaders(330, frag="uniform sampler2D a, b, unused; out vec4 colour;"
-                                   "void main() { colour = texture(a, vec2(0)); if (false) colour = texture(b, vec2(0)); }")
+                                   "void main() { colour = texture(a, vec2(0));"
+                                   "if (false) colour = texture(b, vec2(0)); }")
         for level in ("-O0", "-O"):
             self.assert_links(source, level, "--limit", "MaxTextureImageUnits=2")
             self.assert_refused(source, "limit MaxTextureImageUnits", level, "--limit", "MaxTextureImageUnits=1")

@@ -15,14 +15,9 @@ from ..gl_state import IDENTITY, Texture, elements
 from ..shader_test import ShaderTest
 from ..values import parse_type
 
-EXCLUDED_TEXT = {
-    
-    "has origin_upper_left, which the port refuses": r"\borigin_upper_left\b",
-}
 # What a scene cannot feed or read back.
 UNDRAWN_TEXT = re.compile(r"\b(atomic_uint|[iu]?image\w+|buffer|subroutine|u?int64_t|[iu]64vec\d|gl_ClipDistance"
-                          r"|GL_EXT_shader_framebuffer_fetch\w*"
-                          r"|gl_(Fog|Point|\w*Light\w*|\w+Material|TextureEnvColor|Layer|ViewportIndex))\b")
+                          r"|GL_EXT_shader_framebuffer_fetch\w*|gl_Layer|gl_ViewportIndex)\b")
 TEXTURE_KINDS = {"1D": "1D", "2D": "2D", "Rect": "2DRect", "3D": "3D", "2DArray": "2DArray"}
 
 
@@ -67,7 +62,7 @@ class PiglitPort(ExecutionSuite):
     def exclude(self, test: ShaderTest) -> str | None:
         if test.separate_programs:
             return "is more than one program"
-        return next((cause for cause, pattern in EXCLUDED_TEXT.items() if re.search(pattern, test.text)), None)
+        return "has origin_upper_left, which the port refuses" if "origin_upper_left" in test.text else None
 
     def execute(self, test: ShaderTest, folder: Path) -> None:
         program = self.link(test, folder, "--dialect", "opengl", "--target", "vulkan1.1")
