@@ -3,6 +3,9 @@
 #include "lower/expand.h"
 #include "lower/passes.h"
 
+/* Of matrices that are applied to a vector one at a time. */
+enum { LONGEST_CHAIN = 4 };
+
 /* The feature that an operation needs. One without a row needs none. */
 static const uint16_t needs[OP_COUNT] = {
     [OP_DIVIDE] = FEATURE_DIVIDE,  [OP_SQRT] = FEATURE_SQRT,
@@ -125,6 +128,29 @@ static Value divide_by_projector(const Expander *expander, const Inst *sample, V
     return build(expander->builder, OP_SAMPLE, sample->type, sample->immediate, values, sample->count);
 }
 
+static bool is_loose_product(const Inst *inst) {
+    return inst->op == OP_MATRIX_MULTIPLY && !(inst->flags & INST_PRECISE);
+}
+
+/* `a * b * v` costs far less as `a * (b * v)`. Likewise `v * (a * b)`. This asks nothing about the product's other
+ * uses, so that it comes out the same in every shader, as an invariant output needs. */
+static Value transform_vector(const Expander *expander, const Rewriter *rewriter, const Inst *inst) {
+    unsigned side = type_of(&rewriter->old, inst->few[1])->kind == TYPE_MATRIX; /* the matrix's */
+    Value matrix = inst->few[side], vector = remapped(rewriter, inst->few[!side]);
+    for (unsigned factors_left = LONGEST_CHAIN; matrix; factors_left--) {
+        const Inst *product = inst_of(&rewriter->old, matrix);
+        bool splits = is_loose_product(product) && factors_left > 1;
+        Value factors[2];
+        factors[side] = remapped(rewriter, splits ? product->few[!side] : matrix);
+        factors[!side] = vector;
+        const Type *applied = type_in(expander, factors[side]);
+        vector = expand(expander, OP_MATRIX_MULTIPLY,
+                        vector_type(applied->scalar, side ? applied->columns : applied->rows), factors, 2);
+        matrix = splits ? product->few[side] : NO_VALUE;
+    }
+    return vector;
+}
+
 static void check_width(const Function *function, Value value) {
     const Inst *inst = &function->body.insts[value];
     if (inst->type->contents & (HOLDS_8_BIT | HOLDS_16_BIT | HOLDS_64_BIT) && !(op_traits[inst->op] & TRAIT_PLACE))
@@ -149,6 +175,8 @@ bool lower_operations(Function *function, unsigned lacks, unsigned features) {
         const Inst *inst = rewrite_visit(&rewriter, value);
         if (is_native(&expander, inst->op, inst->type, operands(inst), inst->count))
             rewriter.remap[value] = rewrite_copy(&rewriter, value);
+        else if (is_loose_product(inst) && inst->type->kind == TYPE_VECTOR)
+            rewriter.remap[value] = transform_vector(&expander, &rewriter, inst);
         else if (inst->op == OP_SAMPLE)
             rewriter.remap[value] = divide_by_projector(&expander, inst, rewrite_operands(&rewriter, inst));
         else

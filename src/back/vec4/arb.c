@@ -17,7 +17,7 @@ static void print_vector(Text *text, const uint32_t *bits, unsigned count) {
     FOR_RANGE (index, 4) {
         float number = index < count ? float_from_bits(bits[index]) : 0;
         text_string(text, index ? ", " : "{");
-        text_real(text, isfinite(number) ? number : copysignf(FLT_MAX, number), 32);
+        text_real(text, isnan(number) ? 0 : isinf(number) ? copysignf(FLT_MAX, number) : number, 32);
     }
     text_char(text, '}');
 }
