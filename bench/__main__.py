@@ -51,6 +51,15 @@ def thread_scaling() -> float:
     return 2 * one / two
 
 
+def print_manifest(entries: list[Entry], folder: Path) -> None:
+    [ours], _ = grid.manifest(entries, folder).run(entries[:1], OUR_ROUNDS)
+    theirs, _ = grid.glslc("glslc", grid.find_peer("glslc"), "-O", folder / "output").run(entries, 1)
+    seconds = sum(sample.seconds for sample in theirs)
+    print(f"\nA manifest of {len(entries)} ggml kernels " + ("fails." if ours.bytes < 0 else (
+        f"takes {ours.seconds * 1e3:.0f} ms and {ours.kilobytes / 1024:.1f} MB; glslc -O takes {seconds:.1f} s "
+        f"({seconds / ours.seconds:.0f}x).")))
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="more Vulkan shaders, timed as an input of their own")
@@ -84,6 +93,8 @@ def main() -> None:
                             for entry, one, other in zip(entries, ours, theirs) if min(one.bytes, other.bytes) >= 0)
             for ratio, seconds, name in ranked[:options.worst]:
                 print(f"    {ratio:.1f}x, {seconds * 1e6:.0f} µs: {name}")
+        if re.search(options.filter, "manifest") and inputs.kernels():
+            print_manifest(draw(inputs.kernels(), options.sample), Path(folder))
     if re.search(options.filter, "threads") and inputs.modern():
         print(f"\nTwo threads do {thread_scaling():.2f} times the work of one.")
     if options.chart:

@@ -1,5 +1,6 @@
 """The rows of the grid: an input, a way to call Swizzle, and its peer."""
 
+import shlex
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -48,9 +49,21 @@ def glslc(name: str, program: Path, level: str, output: Path) -> Contender:
     return Contender(f"{name} {level}", "process", lambda entry: [program, level, *shader_job(entry), "-o", output])
 
 
+def compile_arguments(entry: Entry, level: str, output: Path) -> Words:
+    return [level, "--target", entry.target, *entry.defines, *entry.paths, "-o", output]
+
+
 def command(level: str, output: Path) -> Contender:
-    return Contender(f"swizzle compile {level}", "process", lambda entry: [
-        SWIZZLE, "compile", level, "--target", entry.target, *entry.defines, *entry.paths, "-o", output])
+    return Contender(f"swizzle compile {level}", "process",
+                     lambda entry: [SWIZZLE, "compile", *compile_arguments(entry, level, output)])
+
+
+def manifest(entries: list[Entry], folder: Path) -> Contender:
+    """One job, whatever its entry, that builds all of `entries`."""
+    lines = [shlex.join(map(str, compile_arguments(entry, "-O", folder / f"{number}.spv")))
+             for number, entry in enumerate(entries)]
+    (folder / "manifest").write_text("\n".join(lines))
+    return Contender("swizzle build", "process", lambda _: [SWIZZLE, "build", folder / "manifest"])
 
 
 def shaderc(name: str, library: Path, level: str) -> Contender:

@@ -9,17 +9,23 @@
 #include <string.h>
 
 #define FUNCTIONS(X)                                                                                                   \
-    X(compiler_initialize)                                                                                             \
-    X(compile_options_initialize) X(compile_options_release) X(compile_options_set_target_env)                         \
-        X(compile_options_set_optimization_level) X(compile_options_add_macro_definition)                              \
-            X(compile_options_set_include_callbacks) X(compile_into_spv) X(result_get_compilation_status)              \
-                X(result_get_length) X(result_release)
+    X(compiler_initialize);                                                                                            \
+    X(compile_options_initialize);                                                                                     \
+    X(compile_options_release);                                                                                        \
+    X(compile_options_set_target_env);                                                                                 \
+    X(compile_options_set_optimization_level);                                                                         \
+    X(compile_options_add_macro_definition);                                                                           \
+    X(compile_options_set_include_callbacks);                                                                          \
+    X(compile_into_spv);                                                                                               \
+    X(result_get_compilation_status);                                                                                  \
+    X(result_get_length);                                                                                              \
+    X(result_release)
 
 struct Engine {
     shaderc_compiler_t compiler;
     shaderc_optimization_level level;
-#define DECLARE(name) __typeof__(shaderc_##name) *name;
-    FUNCTIONS(DECLARE)
+#define DECLARE(name) __typeof__(shaderc_##name) *name
+    FUNCTIONS(DECLARE);
 };
 
 static const struct {
@@ -40,8 +46,8 @@ Engine *engine_open(char **arguments) {
         exit(2);
     }
     Engine *engine = malloc(sizeof *engine);
-#define LOAD(name) engine->name = (__typeof__(engine->name))dlsym(library, "shaderc_" #name);
-    FUNCTIONS(LOAD)
+#define LOAD(name) engine->name = (__typeof__(engine->name))dlsym(library, "shaderc_" #name)
+    FUNCTIONS(LOAD);
     engine->compiler = engine->compiler_initialize();
     engine->level = strcmp(arguments[1], "-O0") == 0   ? shaderc_optimization_level_zero
                     : strcmp(arguments[1], "-Os") == 0 ? shaderc_optimization_level_size
