@@ -71,13 +71,12 @@ static unsigned describe_constant(const Module *module, const Inst *inst) {
 
 static inline unsigned describe(const Sweep *sweep, Op op, Value value) {
     const Inst *inst = new_inst(sweep, value);
-    if (inst->op == op && inst->flags == sweep->builder.flags && !is_global(value))
+    if (is_global(value))
+        return inst->op == OP_UNDEFINED ? UNSET_VALUE : describe_constant(sweep->module, inst);
+    if (inst->op == op && inst->flags == sweep->builder.flags)
         return REPEATED | (op == OP_NEGATE ? NEGATED : X) | (op == OP_NOT ? INVERTED : X) |
                (inst->count == 2 && is_constant(sweep->module, inst->few[1]) ? WITH_CONSTANT : X);
     switch (inst->op) {
-    case OP_CONSTANT:
-    case OP_COMPOSITE: return describe_constant(sweep->module, inst);
-    case OP_UNDEFINED: return UNSET_VALUE;
     case OP_NEGATE: return NEGATED;
     case OP_NOT: return INVERTED;
     case OP_SQRT: return ROOT;

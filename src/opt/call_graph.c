@@ -68,6 +68,11 @@ static bool has_subroutine_uniform(const Module *module) {
     return false;
 }
 
+static bool is_entry(const Function *function, bool has_subroutines) {
+    return function == function->module->main ||
+           (has_subroutines && function->subroutine_types.count && function->body.count);
+}
+
 bool has_opaque_parameter(const Function *function) {
     FOR_RANGE (i, function->parameter_count)
         if (function->parameters[i].type->contents & HOLDS_OPAQUE)
@@ -107,7 +112,7 @@ void plan_inlining(Survey *survey, Module *module, const OptSettings *settings, 
     FunctionPlan *plans = survey->plans;
     bool has_subroutines = module->functions.count > 1 && has_subroutine_uniform(module);
     FOR_EACH (Function *, function, &module->functions)
-        if (has_subroutines && (*function)->subroutine_types.count && (*function)->body.count)
+        if (*function != module->main && is_entry(*function, has_subroutines))
             add_root(survey, module, *function);
     add_root(survey, module, module->main);
 
@@ -125,37 +130,44 @@ void plan_inlining(Survey *survey, Module *module, const OptSettings *settings, 
     }
 }
 
-/* Folding may have removed every call to a function that was to be kept, so callers are looked at first. */
-void drop_inlined_functions(const Survey *survey, Module *module) {
-    Arena *scratch = module->job->scratch;
-    Function **functions = module->functions.items;
-    uint32_t *new_index = NEW_ARRAY(scratch, uint32_t, module->functions.count);
-    bool *called = NEW_ARRAY(scratch, bool, module->functions.count);
+/* `order` lists callees first, so walking it backwards meets every caller of a function before the function. */
+static void keep_called_functions(Module *module, const uint32_t *order, uint32_t count) {
+    Arena *scratch = module->job->scratch, mark = *scratch;
+    Function **old = arena_copy(scratch, module->functions.items, module->functions.count * sizeof *old);
+    bool *called = NEW_ARRAY(scratch, bool, module->functions.count), has_subroutines = has_subroutine_uniform(module);
     Array(Inst *) calls = {0};
-    uint32_t kept_count = 0;
-    FOR_EACH (uint32_t, index, &survey->order)
-        kept_count += survey->plans[*index].kept;
-    for (uint32_t i = survey->order.count; i--;) {
-        uint32_t index = survey->order.items[i];
-        called[index] |= survey->plans[index].is_root;
-        if (!called[index] || kept_count == 1)
+    for (uint32_t i = count; i--;) {
+        Function *function = old[order ? order[i] : i];
+        called[function->index] |= is_entry(function, has_subroutines);
+        if (!called[function->index])
             continue;
-        FOR_EACH_INST (value, functions[index]) {
-            Inst *inst = &functions[index]->body.insts[value];
+        FOR_EACH_INST (value, function) {
+            Inst *inst = &function->body.insts[value];
             if (names_function(inst)) {
                 called[inst->immediate] = true;
                 array_push(scratch, &calls, inst);
             }
         }
     }
-    Function **old = arena_copy(scratch, functions, module->functions.count * sizeof *functions);
     module->functions.count = 0;
-    FOR_EACH (uint32_t, index, &survey->order) {
-        if (!called[*index])
-            continue;
-        old[*index]->index = new_index[*index] = module->functions.count;
-        functions[module->functions.count++] = old[*index];
+    FOR_RANGE (i, count) {
+        Function *function = old[order ? order[i] : i];
+        if (called[function->index]) {
+            function->index = module->functions.count++;
+            module->functions.items[function->index] = function;
+        }
     }
     FOR_EACH (Inst *, call, &calls)
-        (*call)->immediate = new_index[(*call)->immediate];
+        (*call)->immediate = old[(*call)->immediate]->index;
+    arena_rewind(scratch, mark);
+}
+
+void drop_inlined_functions(const Survey *survey, Module *module) {
+    if (module->functions.count > 1)
+        keep_called_functions(module, survey->order.items, survey->order.count);
+}
+
+void drop_uncalled_functions(Module *module) {
+    if (module->functions.count > 1)
+        keep_called_functions(module, NULL, module->functions.count);
 }

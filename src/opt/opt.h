@@ -55,6 +55,9 @@ void remove_phis(Function *function);
 /* Drops instructions, and whole constructs, that have no effect and whose values nothing needs. */
 void remove_dead_code(Function *function);
 
+/* Likewise in every function, and also calls that have no effects, and the functions that are then uncalled. */
+void remove_module_dead_code(Module *module);
+
 /* How many operands name each instruction of the function, by Value. */
 uint32_t *count_uses(Arena *arena, const Function *function);
 

@@ -30,16 +30,14 @@ static bool run_round(Module *module, const OptSettings *settings, bool optimizi
     Survey survey;
     plan_inlining(&survey, module, settings, optimizing);
     survey_places(&survey, module);
-    FOR_EACH (uint32_t, index, &survey.order) {
-        if (!survey.plans[*index].kept)
-            continue;
-        Function *function = module->functions.items[*index];
-        worth_repeating |= sweep_function(function, &survey, settings, optimizing, loose_floats);
-        if (optimizing)
-            remove_dead_code(function);
-    }
+    FOR_EACH (uint32_t, index, &survey.order)
+        if (survey.plans[*index].kept)
+            worth_repeating |=
+                sweep_function(module->functions.items[*index], &survey, settings, optimizing, loose_floats);
     drop_inlined_functions(&survey, module);
     arena_rewind(scratch, mark);
+    if (optimizing)
+        remove_module_dead_code(module);
 #ifndef NDEBUG
     validate_module(module, optimizing ? "optimising" : "inlining");
     validate_dominance(module, optimizing ? "optimising" : "inlining");

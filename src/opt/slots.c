@@ -3,6 +3,8 @@
  * undoes the arm for the next one. A join costs what its arms changed, however many variables there are. */
 #include "opt/sweep.h"
 
+enum { PHI_FUEL = 4 }; /* beside that for its operands */
+
 void add_slot(Sweep *sweep, const Type *type, NameId name, unsigned flags) {
     /* No value stands for an undefined one, which most slots never show. */
     *array_add(sweep->scratch, &sweep->slots) =
@@ -41,6 +43,7 @@ void start_arm(Sweep *sweep, const Scope *scope) {
 
 void add_edge(Sweep *sweep, const Scope *scope, EdgeList *edges) {
     uint32_t first = sweep->records.count, depth = (uint32_t)(scope - sweep->scopes.items);
+    sweep->join_fuel -= sweep->trail.count - scope->trail_start;
     for (uint32_t i = scope->trail_start; i < sweep->trail.count; i++) {
         uint32_t index = sweep->trail.items[i].slot;
         const Slot *slot = &sweep->slots.items[index];
@@ -62,6 +65,8 @@ void tabulate_edges(Sweep *sweep, EdgeList edges) {
             SlotRecord record = sweep->records.items[i];
             Slot *slot = &sweep->slots.items[record.slot];
             if (slot->stamp != stamp) {
+                if ((sweep->join_fuel -= edges.count) < 0)
+                    return;
                 slot->stamp = stamp;
                 slot->note = rows->count;
                 array_reserve(sweep->scratch, rows, edges.count + 1);
@@ -76,6 +81,7 @@ void tabulate_edges(Sweep *sweep, EdgeList edges) {
 
 Value emit_phi(Sweep *sweep, uint32_t index, const Value *values, uint32_t count) {
     const Slot *slot = &sweep->slots.items[index];
+    sweep->join_fuel -= PHI_FUEL;
     sweep->builder.flags = slot->flags;
     Value phi = build_unfolded(&sweep->builder, OP_PHI, slot->type, 0, values, count);
     Value *incoming = operands(new_inst(sweep, phi));

@@ -14,16 +14,17 @@ static uint32_t count_leaves(Sweep *sweep, const Type *type) {
         return 1;
     if (!is_record(type))
         return part_count(type) * count_leaves(sweep, part_type(type, 0));
-    if (!sweep->leaf_counts)
-        sweep->leaf_counts = NEW_ARRAY(sweep->scratch, uint32_t, sweep->module->types.count);
-    uint32_t *count = &sweep->leaf_counts[type->id - STATIC_TYPE_COUNT];
-    if (!*count)
-        FOR_RANGE (i, type->length)
-            *count += count_leaves(sweep, type->members[i].type);
-    return *count;
+    uint8_t *known = &sweep->survey->leaf_counts[type->id - STATIC_TYPE_COUNT];
+    uint32_t count = *known;
+    FOR_RANGE (i, *known ? 0 : type->length)
+        count += count_leaves(sweep, type->members[i].type);
+    *known = (uint8_t)MIN(count, MOST_LEAVES + 1);
+    return count;
 }
 
 uint32_t leaf_count(Sweep *sweep, const Type *type) {
+    if (!sweep->uses_slots)
+        return 0;
     if (is_scalar_or_vector(type))
         return 1;
     if (type->contents & (HOLDS_OPAQUE | HOLDS_UNSIZED_ARRAY | HOLDS_SPECIALIZED_ARRAY) ||

@@ -44,7 +44,6 @@ static void drop_stores_to_removed(Function *function) {
         if (variable && variable->removed)
             erase_inst(inst);
     }
-    remove_dead_code(function);
 }
 
 static void drop_unread_outputs(const LinkedStage *producer, const Module *consumer) {
@@ -68,6 +67,7 @@ static void drop_unread_outputs(const LinkedStage *producer, const Module *consu
         return;
     FOR_EACH (Function *, function, &module->functions)
         drop_stores_to_removed(*function);
+    remove_module_dead_code(module);
     remove_unnamed_privates(module);
     debug_validate(module, "dropping unread outputs");
 }

@@ -111,6 +111,7 @@ static void survey_function(Survey *survey, FunctionPlan *plan) {
 }
 
 void survey_places(Survey *survey, Module *module) {
+    survey->leaf_counts = NEW_ARRAY(module->job->scratch, uint8_t, module->types.count);
     survey->variable_count = module->variables.count;
     survey->variable_facts = NEW_ARRAY(module->job->scratch, uint8_t, module->variables.count);
     FOR_EACH (uint32_t, index, &survey->order)

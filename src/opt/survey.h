@@ -38,6 +38,7 @@ typedef struct Survey {
     WordArray order;         /* of the functions that can run: callees first */
     uint8_t *variable_facts; /* by index, for private variables and outputs */
     uint32_t variable_count; /* passes may add more */
+    uint8_t *leaf_counts;    /* of structs, by type id less the static types; split.c fills it in */
 } Survey;
 
 /* Variables may share a bit. */
@@ -54,6 +55,9 @@ void plan_inlining(Survey *survey, Module *module, const OptSettings *settings, 
 
 /* Drops the functions that are not kept, and numbers the others again, callees first. */
 void drop_inlined_functions(const Survey *survey, Module *module);
+
+/* For a module that has callees first. */
+void drop_uncalled_functions(Module *module);
 
 /* ---- returns.c ---- */
 

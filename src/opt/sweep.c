@@ -1,7 +1,7 @@
 /* The sweep's main loop: one source instruction at a time, to the step that knows it. */
 #include "opt/sweep.h"
 
-enum { BASE_UNROLL_FUEL = 1 << 14, FORCED_UNROLL_FUEL = 1 << 21 };
+enum { BASE_UNROLL_FUEL = 1 << 14, FORCED_UNROLL_FUEL = 1 << 21, JOIN_FUEL_PER_INSTRUCTION = 16 };
 
 Value *map_operands(Sweep *sweep, const Inst *source) {
     array_reserve(sweep->scratch, &sweep->mapped, source->count + 1u);
@@ -134,35 +134,47 @@ static inline void sweep_instruction(Sweep *sweep, Value value) {
         sweep->builder.function->body.origins[result].name = body->origins[value].name;
 }
 
+/* False if it ran out of fuel for joins. */
+static bool run(Sweep *sweep, Function *function) {
+    const FunctionPlan *plan = &sweep->survey->plans[function->index];
+    bool forced = sweep->settings->unroll_all || sweep->settings->unroll_indexed;
+    uint32_t expected = (uint32_t)(sweep->optimizing ? plan->size - plan->size / 4 : plan->size) + 16;
+    sweep->unroll_fuel = (forced ? FORCED_UNROLL_FUEL : BASE_UNROLL_FUEL) + plan->size;
+    sweep->join_fuel = sweep->uses_slots ? (int64_t)sweep->unroll_fuel * JOIN_FUEL_PER_INSTRUCTION : INT64_MAX;
+    sweep->copy_count = 1;
+    builder_start(&sweep->builder, function, expected);
+    start_numbering(sweep, expected);
+    enter_function(sweep, plan);
+    if (function == sweep->module->main)
+        promote_variables(sweep);
+    while (LIKELY(sweep->join_fuel >= 0)) {
+        Value value = sweep->next++;
+        if (LIKELY(value < sweep->plan->source.body.count))
+            sweep_instruction(sweep, value);
+        else if (sweep->scopes.count > 1)
+            leave_function(sweep, NO_VALUE);
+        else
+            return true;
+    }
+    return false;
+}
+
+/* SSA form can be quadratic, as when each case of a long switch sets a variable of its own. Such a function is swept
+ * again with its variables in memory. */
 bool sweep_function(Function *function, const Survey *survey, const OptSettings *settings, bool optimizing,
                     bool loose_floats) {
-    Module *module = function->module;
-    const FunctionPlan *plan = &survey->plans[function->index];
-    Arena mark = *module->job->scratch;
-    bool forced = settings->unroll_all || settings->unroll_indexed;
-    Sweep sweep = {.module = module,
-                   .scratch = module->job->scratch,
-                   .settings = settings,
-                   .survey = survey,
-                   .optimizing = optimizing,
-                   .loose_floats = loose_floats,
-                   .unroll_fuel = (forced ? FORCED_UNROLL_FUEL : BASE_UNROLL_FUEL) + plan->size,
-                   .copy_count = 1};
-    uint32_t expected = (uint32_t)(optimizing ? plan->size - plan->size / 4 : plan->size) + 16;
-    builder_start(&sweep.builder, function, expected);
-    start_numbering(&sweep, expected);
-    enter_function(&sweep, plan);
-    if (optimizing && function == module->main)
-        promote_variables(&sweep);
-    for (;;) {
-        Value value = sweep.next++;
-        if (LIKELY(value < sweep.plan->source.body.count))
-            sweep_instruction(&sweep, value);
-        else if (sweep.scopes.count > 1)
-            leave_function(&sweep, NO_VALUE);
-        else
-            break;
+    Arena *scratch = function->module->job->scratch, mark = *scratch;
+    for (bool uses_slots = optimizing;; uses_slots = false) {
+        Sweep sweep = {.module = function->module,
+                       .scratch = scratch,
+                       .settings = settings,
+                       .survey = survey,
+                       .optimizing = optimizing,
+                       .loose_floats = loose_floats,
+                       .uses_slots = uses_slots};
+        bool finished = run(&sweep, function);
+        arena_rewind(scratch, mark);
+        if (finished)
+            return sweep.worth_repeating && uses_slots;
     }
-    arena_rewind(sweep.scratch, mark);
-    return sweep.worth_repeating;
 }

@@ -113,6 +113,8 @@ typedef struct Sweep {
     uint32_t continuing_depth;
 
     /* slots.c */
+    bool uses_slots;
+    int64_t join_fuel; /* for what edges carry; once it is negative, the output is wrong and will be thrown away */
     Array(Slot) slots;
     Array(SlotRecord) trail, records;
     Array(Edge) edges;
@@ -120,7 +122,7 @@ typedef struct Sweep {
     uint32_t arm, arm_count, stamp;
 
     /* split.c, variables.c and inline.c */
-    uint32_t *leaf_counts; /* by type id, less the static types */
+
     Value *variable_slots; /* by index */
     WordArray promoted;    /* indices of variables */
     Array(Output) outputs; /* one for each of the first slots */

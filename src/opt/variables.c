@@ -11,7 +11,7 @@ Value declare_local(Sweep *sweep, Value source) {
     NameId name = source_function(sweep)->body.origins[source].name;
     const Scope *scope = top_scope(sweep);
     sweep->builder.flags = local->flags;
-    if (!sweep->optimizing || sweep->plan->locals[source].facts & PLACE_NEEDS_MEMORY || !leaf_count(sweep, local->type))
+    if (sweep->plan->locals[source].facts & PLACE_NEEDS_MEMORY || !leaf_count(sweep, local->type))
         return build_local(&sweep->builder, local->type, name);
     Value slots = declare_slots(sweep, local->type, name, local->flags & (INST_PRECISION | INST_PRECISE));
     if (scope->kind == SCOPE_LOOP && sweep->plan->locals[source].last_use > scope->source_next) {

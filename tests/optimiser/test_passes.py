@@ -87,6 +87,12 @@ class Values(Case):
     def test_indexed_constants_become_a_table(self):
         self.expect("float a[3] = float[](1, 5, 7); o = vec4(a[k]);", local=0, store=1)
 
+    def test_quadratic_phis_are_not_made(self):
+        names = [f"t{index}" for index in range(2000)]
+        cases = "".join(f"case {index}: {name} = v.x; break;" for index, name in enumerate(names))
+        self.expect(f"float {' = 0, '.join(names)} = 0; switch (k) {{ {cases} }} o = vec4({' + '.join(names)});",
+                    phi=0, local=len(names))
+
     def test_swizzles_compose(self):
         self.expect("vec4 a = v.wzyx; vec4 c; c.xy = a.wz; c.z = a.y; c.w = a.x; o = c;",
                     swizzle=0, shuffle=0, insert=0, extract=0)
@@ -158,6 +164,12 @@ class DeadCode(Case):
 
     def test_unused_components_go_round_a_loop(self):
         self.expect("vec2 a = v.xy; for (int i = 0; i < k; i++) a += vec2(sin(a.x), cos(a.y)); o = a.xxxx;", sin=1, cos=0)
+
+    def test_calls_go_if_they_only_give_a_value(self):
+        work = 20 * "a = sin(a) * v;"
+        body = "vec4 a = f(v) + f(-v); o = v;"
+        self.expect(body, f"vec4 f(vec4 a) {{ {work} return a; }}", ("-Os",), call=0, sin=0)
+        self.expect(body, f"vec4 f(vec4 a) {{ {work} b.plain[0] = a.x; return a; }}", ("-Os",), call=2)
 
     def test_effects_stay(self):
         self.expect("atomicAdd(b.flag, 1); if (v.x < 0) demote;", atomic=1, demote=1)
