@@ -15,6 +15,8 @@ static const Attribute attributes[] = {
     {"unroll", 0},
     {"flatten", 0},
     {"dont_unroll", 1},
+    {"inline", 0}, /* on a function, hints are dropped */
+    {"noinline", 1},
     {"loop", 1},
     {"dont_flatten", 1},
     {"branch", 1},
@@ -32,6 +34,8 @@ static const Attribute attributes[] = {
 /* attribute: name [ '(' conditional ')' ] */
 static void parse_attribute(Parser *parser, uint32_t *mask, Value *numbers) {
     Range range = token_range(&parser->token);
+    if (next_is(parser, TOKEN_RESERVED))
+        parser->token.kind = TOKEN_IDENTIFIER;
     const Identifier *name = expect_identifier(parser, "an attribute");
     const Expr *number = NULL;
     if (accept(parser, TOKEN_LEFT_PAREN)) {

@@ -34,6 +34,8 @@ static void parse_translation_unit(Parser *parser) {
                      "this '}' closes nothing; remove it, or add the missing '{' above");
             job_stop(parser->job);
         }
+        if (UNLIKELY(at_attributes(parser)))
+            parse_attributes(parser, &(Hints){0});
         if (!accept(parser, TOKEN_SEMICOLON))
             parse_declaration(parser);
         if (UNLIKELY(next_is(parser, TOKEN_ABANDONED)))
@@ -117,6 +119,7 @@ Module *front_compile(Job *job, const swz_source *source) {
     parse_translation_unit(&parser);
     language_finish(&parser.language);
     finish_local_size(&parser);
+    finish_passthrough(&parser);
     if (in_stage(&parser, SWZ_STAGE_FRAGMENT))
         check_fragment_outputs(&parser);
     if (job->error_count == errors_before)

@@ -82,6 +82,8 @@ void classify_identifier(Parser *parser, Token *token) {
         look_up(parser, identifier);
     if (identifier->keyword > 1)
         token->kind = word_of(parser, identifier)->kind;
+    if (UNLIKELY(token->kind == TOKEN_UNIMPLEMENTED))
+        fail_not_implemented(parser->job, token_range(token), identifier->text);
 }
 
 bool explain_missing_keyword(Parser *parser, const Identifier *identifier, Range range) {

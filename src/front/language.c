@@ -1,7 +1,7 @@
 /* Versions, dialects and #extension (GLSL 4.60, 3.3). */
 #include "front/language.h"
 
-enum { IN_OPENGL = 1, IN_VULKAN = 2, IN_BOTH = IN_OPENGL | IN_VULKAN, MOST_IMPLIED = 12 };
+enum { IN_OPENGL = 1, IN_VULKAN = 2, IN_BOTH = IN_OPENGL | IN_VULKAN, MOST_IMPLIED = 12, MOST_EXTENSIONS_NAMED = 2 };
 
 typedef struct ExtensionRow {
     char name[48];
@@ -167,9 +167,12 @@ void report_unavailable(const Language *language, const Availability *availabili
     if (least)
         text_string(&ways, version_words(job->results, least, dialect.es));
 
+    unsigned named_count = 0;
     Extension later = NO_EXTENSION, elsewhere = NO_EXTENSION;
     for (unsigned i = 0; i < MOST_EXTENSIONS_PER_FEATURE && availability->extensions[i]; i++) {
         Extension named = availability->extensions[i], offered = offered_form(language, named);
+        if (offered && named_count++ >= MOST_EXTENSIONS_NAMED)
+            break;
         if (offered)
             text_printf(&ways, "%s#extension %s", ways.count ? " or " : "", extension_name(offered));
         else if (!suits_dialect(language, named))
@@ -191,6 +194,9 @@ void report_unavailable(const Language *language, const Availability *availabili
     else
         report_error(job, range, "%s is not available in %s", what,
                      version_words(job->results, dialect.version, dialect.es));
+    if (language->version_is_assumed)
+        report_note(job, at(0), "the source has no #version line, so it is taken as %s",
+                    version_words(job->results, dialect.version, dialect.es));
 }
 
 bool check_available(const Language *language, const Availability *availability, Range range, const char *what) {
@@ -240,6 +246,7 @@ static unsigned check_version(Job *job, unsigned version, swz_profile profile, R
 
 void language_set_version(Language *language, unsigned version, swz_profile profile, Range range) {
     const swz_options *options = language->job->options;
+    language->version_is_assumed = !version;
     if (!version || options->force_version) {
         version = options->default_version ? options->default_version : 110;
         profile = version < 150 ? SWZ_PROFILE_NONE : is_es_version(version) ? SWZ_PROFILE_ES : options->default_profile;
@@ -269,7 +276,7 @@ void language_set_version(Language *language, unsigned version, swz_profile prof
 void language_finish(Language *language) {
     static const Availability tessellation = {400, 320, {ARB_tessellation_shader, OES_tessellation_shader}},
                               geometry = {150, 320, {OES_geometry_shader}}, compute = {430, 310, {ARB_compute_shader}},
-                              mesh = {0, 0, {EXT_mesh_shader}}, ray = {0, 0, {EXT_ray_tracing}};
+                              mesh = {0, 0, {EXT_mesh_shader, NV_mesh_shader}}, ray = {0, 0, {EXT_ray_tracing}};
     const Availability *needed = NULL;
     switch (language->stage) {
     case SWZ_STAGE_VERTEX:
@@ -279,7 +286,11 @@ void language_finish(Language *language) {
     case SWZ_STAGE_GEOMETRY: needed = &geometry; break;
     case SWZ_STAGE_COMPUTE: needed = &compute; break;
     case SWZ_STAGE_TASK:
-    case SWZ_STAGE_MESH: needed = &mesh; break;
+    case SWZ_STAGE_MESH:
+        if (language->stage == SWZ_STAGE_TASK && has_extension(language, NV_mesh_shader))
+            fail_not_implemented(language->job, language->version_range, "the task stage of GL_NV_mesh_shader");
+        needed = &mesh;
+        break;
     default:
         /* As with glslang, a ray shader that uses nothing of the extension need not name it. */
         if (language_offers(language, EXT_ray_tracing))

@@ -19,6 +19,7 @@ typedef struct Language {
     swz_stage stage;
     Dialect dialect;
     Range version_range;
+    bool version_is_assumed;
     uint64_t enabled[EXTENSION_WORDS], warned[EXTENSION_WORDS];      /* with all that they imply */
     uint64_t asked[EXTENSION_WORDS], asked_to_warn[EXTENSION_WORDS]; /* as #extension named them */
 } Language;

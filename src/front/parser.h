@@ -41,6 +41,7 @@ typedef enum KeywordKind {
     TOKEN_RETURN,
     TOKEN_JUMP, /* Word.data: Op */
     TOKEN_RESERVED,
+    TOKEN_UNIMPLEMENTED,
     TOKEN_ABANDONED /* stands in after a syntax error, so that every rule gives up without a word */
 } KeywordKind;
 

@@ -103,7 +103,9 @@ const char *qualifier_keyword(QualifierFlag one_flag) {
                                         "bound_sampler",
                                         "inout",
                                         "noncoherent",
-                                        "__explicitInterpAMD"};
+                                        "__explicitInterpAMD",
+                                        "perviewNV",
+                                        "descriptor_heap"};
     return keywords[__builtin_ctz(one_flag)];
 }
 

@@ -63,6 +63,8 @@ typedef enum QualifierFlag {
     QUALIFIER_FETCHED = 1 << 26,     /* a fragment output that reads the framebuffer: inout */
     QUALIFIER_NONCOHERENT = 1 << 27, /* of such an output */
     QUALIFIER_EXPLICIT_INTERPOLATION = 1 << 28,
+    QUALIFIER_PER_VIEW = 1 << 29,
+    QUALIFIER_DESCRIPTOR_HEAP = 1 << 30, /* an array with no binding; its `offset` is any stated stride */
 
     QUALIFIERS_INTERPOLATION = QUALIFIER_SMOOTH | QUALIFIER_FLAT | QUALIFIER_NOPERSPECTIVE | QUALIFIER_PER_VERTEX |
                                QUALIFIER_EXPLICIT_INTERPOLATION,

@@ -108,7 +108,9 @@ static void add_request(Binder *binder, const Resource *resource, const Type *el
     Job *job = binder->program->job;
     request.variable = &resource->declared;
     request.least = shift_of(job->options, resource, class_of(&resource->declared, element));
-    request.may_choose = job->options->auto_bindings;
+    /* As with glslang, a compute shader's tensors need no stated bindings. */
+    request.may_choose =
+        job->options->auto_bindings || (element->kind == TYPE_TENSOR && resource->variables[SWZ_STAGE_COMPUTE]);
     if ((uint64_t)stated_or(*request.binding, 0) + request.least > INT32_MAX / 2)
         fail(job, at(resource->declared.position), "the binding of '%s' is too large", resource->name);
     if (*request.binding != UNSET)
@@ -156,7 +158,8 @@ void assign_vulkan_bindings(Program *program) {
         request_default_block(&binder);
     FOR_EACH_RESOURCE (resource, linker) {
         const Variable *declared = &resource->declared;
-        if (!is_active(program, resource) || is_atomic_counter(resource) || declared->storage == STORAGE_PUSH_CONSTANT)
+        if (!is_active(program, resource) || is_atomic_counter(resource) ||
+            declared->storage == STORAGE_PUSH_CONSTANT || declared->qualifiers.flags & QUALIFIER_DESCRIPTOR_HEAP)
             continue;
         if (!is_loose(resource) || !linker->has_default_block) {
             add_request(&binder, resource, without_arrays(declared->type),

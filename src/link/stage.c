@@ -116,7 +116,8 @@ static void check_vertex_count(const Module *module, const Variable *variable) {
 /* Arrays of descriptors, and those in buffers, can be sized at run time. */
 static const Type *sized_by_use(Module *module, const Variable *variable, const Type *type, Use use) {
     bool is_bound = variable->storage == STORAGE_UNIFORM || variable->storage == STORAGE_BUFFER;
-    if (!is_unsized_array(type) || (is_bound && use.flags & USE_DYNAMIC_INDEX))
+    if (!is_unsized_array(type) || (is_bound && use.flags & USE_DYNAMIC_INDEX) ||
+        variable->qualifiers.flags & QUALIFIER_DESCRIPTOR_HEAP)
         return type;
     return array_type(module, type->element, MAX(use.least_length, 1));
 }
@@ -221,7 +222,7 @@ void check_builtin_use(const Module *module) {
     check_exclusive(module, clip_vertex, clip ? clip : cull);
     check_exclusive(module, color, data);
     check_exclusive(module, color ? color : data, declared);
-    if (clip && cull &&
+    if (clip && cull && !module->dialect.vulkan &&
         (int64_t)clip->type->length + cull->type->length >
             module->job->limits[LIMIT_MAX_COMBINED_CLIP_AND_CULL_DISTANCES])
         report_limit(module->job, at(cull->use.position), LIMIT_MAX_COMBINED_CLIP_AND_CULL_DISTANCES,

@@ -294,6 +294,8 @@ static Id compute_specially(Writer *writer, const Inst *inst, const Type *first,
 Id spirv_compute(Writer *writer, const Inst *inst) {
     if (inst->op == OP_BITCAST)
         return spirv_bitcast(writer, inst);
+    if (inst->op == OP_ARRAY_LENGTH)
+        return spirv_array_length(writer, inst);
     if (inst->op <= OP_SHUFFLE || inst->op == OP_SELECT)
         return spirv_compose(writer, inst);
     if (UNLIKELY(inst->op == OP_RECIPROCAL))

@@ -108,6 +108,20 @@ static const struct {
         RayTracingDisplacementMicromapNV),
     ROW(HIT_KIND_FRONT_FACING_MICRO_TRIANGLE_NV, HitKindFrontFacingMicroTriangleNV, RayTracingDisplacementMicromapNV),
     ROW(HIT_KIND_BACK_FACING_MICRO_TRIANGLE_NV, HitKindBackFacingMicroTriangleNV, RayTracingDisplacementMicromapNV),
+    ROW(PRIMITIVE_COUNT_NV, PrimitiveCountNV, MeshShadingNV),
+    ROW(PRIMITIVE_INDICES_NV, PrimitiveIndicesNV, MeshShadingNV),
+    ROW(MESH_VIEW_COUNT_NV, MeshViewCountNV, MeshShadingNV),
+    ROW(MESH_VIEW_INDICES_NV, MeshViewIndicesNV, MeshShadingNV),
+    ROW(CLIP_DISTANCE_PER_VIEW_NV, ClipDistancePerViewNV, MeshShadingNV),
+    ROW(CULL_DISTANCE_PER_VIEW_NV, CullDistancePerViewNV, MeshShadingNV),
+    ROW(LAYER_PER_VIEW_NV, LayerPerViewNV, MeshShadingNV),
+    ROW(POSITION_PER_VIEW_NV, PositionPerViewNV, PerViewAttributesNV),
+    ROW(VIEWPORT_MASK_PER_VIEW_NV, ViewportMaskPerViewNV, PerViewAttributesNV),
+    ROW(SECONDARY_POSITION_NV, SecondaryPositionNV, ShaderStereoViewNV),
+    ROW(SECONDARY_VIEWPORT_MASK_NV, SecondaryViewportMaskNV, ShaderStereoViewNV),
+    ROW(TILE_OFFSET_QCOM, TileOffsetQCOM, TileShadingQCOM),
+    ROW(TILE_DIMENSION_QCOM, TileDimensionQCOM, TileShadingQCOM),
+    ROW(TILE_APRON_SIZE_QCOM, TileApronSizeQCOM, TileShadingQCOM),
 };
 
 SpvBuiltIn spirv_builtin(Writer *writer, Builtin builtin, const char *name) {
@@ -135,6 +149,7 @@ static uint32_t builtin_capability(const Writer *writer, Builtin builtin) {
     switch (builtin) {
     case BUILTIN_LAYER:
     case BUILTIN_VIEWPORT_INDEX: return routing_capability(writer, builtin == BUILTIN_LAYER);
+    case BUILTIN_VIEWPORT_MASK: return stage == SWZ_STAGE_MESH ? SpvCapabilityMeshShadingNV : usual;
     case BUILTIN_PRIMITIVE_ID: return stage == SWZ_STAGE_FRAGMENT ? SpvCapabilityGeometry : usual;
     case BUILTIN_POINT_SIZE:
         return stage == SWZ_STAGE_GEOMETRY ? SpvCapabilityGeometryPointSize

@@ -105,8 +105,10 @@ Id spirv_semantics(Writer *writer, uint32_t semantics) {
 /* ---- Specialization ---- */
 
 /* SPIR-V 1.6, OpSpecConstantOp, under the capability Shader. */
-static bool can_specialize(SpvOp op) {
+static bool can_specialize(uint32_t op) {
     switch (op) {
+    case SpvOpCooperativeMatrixLengthKHR:
+    case SpvOpCooperativeMatrixLengthNV:
     case SpvOpVectorShuffle:
     case SpvOpCompositeExtract:
     case SpvOpCompositeInsert:

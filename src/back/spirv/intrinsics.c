@@ -242,8 +242,12 @@ static bool add_memory_operands(Draft *draft, unsigned index, bool writing) {
 }
 
 static void draft_access(Draft *draft) {
+    enum { FIRST_ARM_LAYOUT = 4202 };
+    Module *module = draft->writer->module;
+    Value layout = operand(draft->inst, draft->inst->count - 1);
     if (draft->row.capability == SpvCapabilityCooperativeMatrixKHR &&
-        module_has_extension(draft->writer->module, "GL_ARM_cooperative_matrix_layouts"))
+        (is_constant(module, layout) ? constant_integer(module, layout) >= FIRST_ARM_LAYOUT
+                                     : module_has_extension(module, "GL_ARM_cooperative_matrix_layouts")))
         spirv_capability(draft->writer, SpvCapabilityCooperativeMatrixLayoutsARM);
     add_memory_operands(draft, add_in_order(draft, draft->row.number), draft->row.recipe == RECIPE_STORES);
 }

@@ -141,10 +141,12 @@ static Id write_access_chain(Writer *writer, Value place) {
 }
 
 static Id write_texel_pointer(Writer *writer, const Inst *inst) {
+    Id sample = inst->few[2] ? spirv_value(writer, inst->few[2]) : spirv_index(writer, 0);
+    if (spirv_slot(writer, inst->few[0])->flags & QUALIFIER_DESCRIPTOR_HEAP)
+        return spirv_heap_texel(writer, inst, sample);
     Id type = spirv_pointer_type(writer, SpvStorageClassImage, spirv_type(writer, inst->type));
     return SPIRV_RESULT(writer, SpvOpImageTexelPointer, type, spirv_value(writer, inst->few[0]),
-                        spirv_value(writer, inst->few[1]),
-                        inst->few[2] ? spirv_value(writer, inst->few[2]) : spirv_index(writer, 0));
+                        spirv_value(writer, inst->few[1]), sample);
 }
 
 void spirv_place(Writer *writer, Value value) {
@@ -164,6 +166,11 @@ void spirv_place(Writer *writer, Value value) {
         spirv_value(writer, parent);
     *slot = *spirv_slot(writer, parent);
     slot->id = 0;
+    /* Any invocation may choose any descriptor of a heap, so that needs no decoration. */
+    if (UNLIKELY(slot->flags & QUALIFIER_DESCRIPTOR_HEAP) && is_global(parent)) {
+        slot->id = spirv_heap_element(writer, inst, slot);
+        return;
+    }
     switch (inst->op) {
     case OP_MEMBER: step_to_member(writer, slot, whole, inst->immediate); break;
     case OP_INDEX: step_to_element(writer, slot, whole, inst); break;
@@ -191,9 +198,10 @@ Id spirv_array_length(Writer *writer, const Inst *inst) {
     }
     if (member->op != OP_MEMBER)
         spirv_refuse(writer, "the length of an unsized array of resources");
-    Id length = SPIRV_RESULT(writer, SpvOpArrayLength, spirv_type(writer, UINT_TYPE),
-                             spirv_value(writer, member->few[0]), member->immediate);
-    return spirv_change_scalar(writer, length, UINT_TYPE, inst->type->scalar);
+    const Type *type = scalar_type(scalar_bits(inst->type->scalar) == 64 ? SCALAR_UINT64 : SCALAR_UINT);
+    Id length = SPIRV_RESULT(writer, SpvOpArrayLength, spirv_type(writer, type), spirv_value(writer, member->few[0]),
+                             member->immediate);
+    return spirv_change_scalar(writer, length, type, inst->type->scalar);
 }
 
 /* ---- Accesses ---- */

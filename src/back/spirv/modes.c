@@ -67,6 +67,7 @@ static const struct ModeRow {
      SpvCapabilityTileImageDepthReadAccessEXT},
     {MODE_NON_COHERENT_STENCIL_READ, 1, SpvExecutionModeNonCoherentStencilAttachmentReadEXT,
      SpvCapabilityTileImageStencilReadAccessEXT},
+    {MODE_NON_COHERENT_TILE_READ, 1, SpvExecutionModeNonCoherentTileAttachmentReadQCOM, SpvCapabilityTileShadingQCOM},
     {MODE_INDEXING_64_BIT, 1, SpvExecutionModeShader64BitIndexingEXT, SpvCapabilityShader64BitIndexingEXT},
 };
 
@@ -95,7 +96,7 @@ static const uint8_t spacings[] = {
 };
 
 static void write_stated_modes(Writer *writer, const Modes *modes) {
-    static const uint8_t lacking[] = {MODE_LOCAL_SIZE_VARIABLE, MODE_INNER_COVERAGE, MODE_VIEWPORT_RELATIVE};
+    static const uint8_t lacking[] = {MODE_LOCAL_SIZE_VARIABLE, MODE_INNER_COVERAGE};
     FOR_RANGE (i, COUNT_OF(lacking))
         if (has_mode(modes, lacking[i])) {
             writer->position = modes->positions[lacking[i]];
@@ -151,6 +152,16 @@ static void write_local_size(Writer *writer, const Modes *modes) {
     SPIRV_DECORATE(writer, size, SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize);
 }
 
+/* GL_QCOM_tile_shading: a rate takes the place of the local size. */
+static bool write_tile_rate(Writer *writer, const Modes *modes) {
+    if (!has_mode(modes, MODE_TILE_RATE_X) && !has_mode(modes, MODE_TILE_RATE_Y) && !has_mode(modes, MODE_TILE_RATE_Z))
+        return false;
+    spirv_capability(writer, SpvCapabilityTileShadingQCOM);
+    SPIRV_MODE(writer, SpvExecutionModeTileShadingRateQCOM, mode_or(modes, MODE_TILE_RATE_X, 1),
+               mode_or(modes, MODE_TILE_RATE_Y, 1), mode_or(modes, MODE_TILE_RATE_Z, 1));
+    return true;
+}
+
 static void write_fragment_origin(Writer *writer, const Modes *modes) {
     bool upper_left = writer->vulkan_version || mode_or(modes, MODE_ORIGIN_UPPER_LEFT, 0);
     SPIRV_MODE(writer, upper_left ? SpvExecutionModeOriginUpperLeft : SpvExecutionModeOriginLowerLeft);
@@ -185,7 +196,8 @@ void spirv_write_modes(Writer *writer) {
     case SWZ_STAGE_TASK:
     case SWZ_STAGE_COMPUTE:
         write_primitives(writer, modes);
-        write_local_size(writer, modes);
+        if (!write_tile_rate(writer, modes))
+            write_local_size(writer, modes);
         break;
     default: break;
     }
@@ -202,7 +214,9 @@ void spirv_write_entry_point(Writer *writer) {
 
     WordArray words = {0};
     array_reserve(writer->arena, &words, 4 + writer->interface.count);
-    array_push(writer->arena, &words, stages[writer->module->stage].model);
+    swz_stage stage = writer->module->stage;
+    array_push(writer->arena, &words,
+               stage == SWZ_STAGE_MESH && writer->nv_meshes ? SpvExecutionModelMeshNV : stages[stage].model);
     array_push(writer->arena, &words, writer->entry_point);
     const char *name = writer->job->options->entry_point ? writer->job->options->entry_point : "main";
     spirv_append_string(writer, &words, name, strlen(name));

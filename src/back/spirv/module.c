@@ -36,11 +36,16 @@ static void start_writer(Writer *writer, Module *module, SpirvTarget target) {
                        .next_id = 1,
                        .function = module->main};
     writer->memory_model = has_mode(&module->modes, MODE_VULKAN_MEMORY_MODEL) || has_cooperative_matrices(module);
-    writer->storage_buffer_class = target.version >= 130 || writer->memory_model ||
-                                   has_mode(&module->modes, MODE_STORAGE_BUFFER_CLASS) ||
-                                   has_mode(&module->modes, MODE_VARIABLE_POINTERS);
+    writer->storage_buffer_class =
+        target.version >= 130 || writer->memory_model || has_mode(&module->modes, MODE_STORAGE_BUFFER_CLASS) ||
+        module_has_extension(module, "GL_EXT_descriptor_heap") || has_mode(&module->modes, MODE_VARIABLE_POINTERS);
+    /* Below SPIR-V 1.4, only NVIDIA's extension has the stages for a shader that names neither one. */
     writer->nv_rays =
-        module_has_extension(module, "GL_NV_ray_tracing") && !module_has_extension(module, "GL_EXT_ray_tracing");
+        (module_has_extension(module, "GL_NV_ray_tracing") ||
+         (target.version < 140 && (module_has_extension(module, "GL_EXT_ray_query") || module->annotations))) &&
+        !module_has_extension(module, "GL_EXT_ray_tracing");
+    writer->nv_meshes =
+        module_has_extension(module, "GL_NV_mesh_shader") && !module_has_extension(module, "GL_EXT_mesh_shader");
     writer->type_ids = NEW_ARRAY(arena, Id, type_count(module));
     writer->global_slots = NEW_ARRAY(arena, Slot, module->globals.count);
     writer->function_ids = NEW_ARRAY(arena, Id, module->functions.count);
@@ -95,7 +100,7 @@ bool spirv_needs_inlining(const Module *module) {
         FOR_RANGE (i, module->functions.items[f]->parameter_count) {
             const Type *type = without_arrays(module->functions.items[f]->parameters[i].type);
             bool passes = type->kind == TYPE_SAMPLER || type->kind == TYPE_TEXTURE || type->kind == TYPE_SAMPLER_STATE;
-            if (type->contents & HOLDS_OPAQUE && !passes)
+            if (type->contents & HOLDS_OPAQUE && (!passes || module_has_extension(module, "GL_EXT_descriptor_heap")))
                 return true;
         }
     return false;

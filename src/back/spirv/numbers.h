@@ -170,5 +170,26 @@
 #define SpvOpTensorViewSetClipNV 5382
 #define SpvOpTensorLayoutSetBlockSizeNV 5384
 #define SpvOpCooperativeMatrixTransposeNV 5390
+#define SpvOpTypeUntypedPointerKHR 4417
+#define SpvOpUntypedVariableKHR 4418
+#define SpvOpUntypedAccessChainKHR 4419
+#define SpvOpTypeBufferEXT 5115
+#define SpvOpBufferPointerEXT 5119
+#define SpvOpUntypedImageTexelPointerEXT 5126
+#define SpvOpMemberDecorateIdEXT 5127
+#define SpvOpConstantSizeOfEXT 5129
+#define SpvDecorationArrayStrideIdEXT 5124
+#define SpvDecorationOffsetIdEXT 5125
+#define SpvBuiltInSamplerHeapEXT 5122
+#define SpvBuiltInResourceHeapEXT 5123
+#define SpvBuiltInTileOffsetQCOM 4492
+#define SpvBuiltInTileDimensionQCOM 4493
+#define SpvBuiltInTileApronSizeQCOM 4494
+#define SpvExecutionModeNonCoherentTileAttachmentReadQCOM 4489
+#define SpvExecutionModeTileShadingRateQCOM 4490
+#define SpvCapabilityUntypedPointersKHR 4473
+#define SpvCapabilityDescriptorHeapEXT 5128
+#define SpvCapabilityTileShadingQCOM 4495
+#define SpvCapabilityPushConstantBanksNV 5423
 
 #endif

@@ -125,9 +125,26 @@ static bool is_volatile_builtin(const Writer *writer, SpvBuiltIn builtin) {
            (builtin == SpvBuiltInRayTmaxKHR && writer->module->stage == SWZ_STAGE_INTERSECTION);
 }
 
+static void decorate_layer(Writer *writer, Id id, int32_t index) {
+    const Modes *modes = &writer->module->modes;
+    if (has_mode(modes, MODE_VIEWPORT_RELATIVE)) {
+        spirv_capability(writer, SpvCapabilityShaderViewportMaskNV);
+        DECORATE(writer, id, index, SpvDecorationViewportRelativeNV);
+    }
+    if (has_mode(modes, MODE_SECONDARY_VIEW_OFFSET)) {
+        spirv_capability(writer, SpvCapabilityShaderStereoViewNV);
+        decorate_number(writer, id, index, SpvDecorationSecondaryViewportRelativeNV,
+                        modes->values[MODE_SECONDARY_VIEW_OFFSET]);
+    }
+}
+
 /* Gives the QualifierFlags that the built-in implies. */
 static uint32_t decorate_builtin(Writer *writer, Id id, int32_t index, const Member *what, Storage storage) {
     Builtin builtin = what->qualifiers.builtin;
+    if (builtin == BUILTIN_SPELLED)
+        return 0;
+    if (builtin == BUILTIN_LAYER && storage == STORAGE_OUTPUT)
+        decorate_layer(writer, id, index);
     SpvBuiltIn number = spirv_builtin(writer, builtin, what->name);
     DECORATE(writer, id, index, SpvDecorationBuiltIn, number);
     if (index == UNSET || !is_optional_builtin(builtin))
@@ -153,6 +170,7 @@ static uint32_t decorate_varying(Writer *writer, Id id, int32_t index, const Mem
         {QUALIFIER_INVARIANT, SpvDecorationInvariant},
         {QUALIFIER_PER_VERTEX, SpvDecorationPerVertexKHR, SpvCapabilityFragmentBarycentricKHR},
         {QUALIFIER_PER_PRIMITIVE, SpvDecorationPerPrimitiveEXT, SpvCapabilityMeshShadingEXT},
+        {QUALIFIER_PER_VIEW, SpvDecorationPerViewNV, SpvCapabilityMeshShadingNV},
         {QUALIFIER_EXPLICIT_INTERPOLATION, SpvDecorationExplicitInterpAMD},
     };
     const Qualifiers *qualifiers = &what->qualifiers;
@@ -347,6 +365,11 @@ void spirv_define_variable(Writer *writer, const Variable *variable) {
             declare_block(writer, variable, slot);
     }
 
+    if (UNLIKELY(qualifiers->flags & QUALIFIER_DESCRIPTOR_HEAP)) {
+        slot->id = spirv_heap(writer, variable);
+        writer->position = position;
+        return;
+    }
     Id type = spirv_pointer_type(writer, slot->storage_class, spirv_type_in_form(writer, variable->type, slot->form));
     Id initializer = variable->initializer ? spirv_value(writer, variable->initializer) : 0;
     Id id = slot->id = spirv_new_id(writer);
@@ -363,7 +386,7 @@ void spirv_define_variable(Writer *writer, const Variable *variable) {
     } else if (variable->storage == STORAGE_UNIFORM || variable->storage == STORAGE_BUFFER) {
         decorate_resource(writer, slot, variable);
     } else if (variable->storage == STORAGE_TILE_IMAGE ||
-               (writer->nv_rays && variable->storage > STORAGE_TASK_PAYLOAD)) {
+               ((writer->nv_rays || qualifiers->annotations) && variable->storage > STORAGE_TASK_PAYLOAD)) {
         decorate_number(writer, id, UNSET, SpvDecorationLocation, qualifiers->location);
     } else if (variable->storage == STORAGE_SHARED && slot->form.layout == LAYOUT_EXPLICIT) {
         /* GL_EXT_shared_memory_block: all such blocks start at the same address. */

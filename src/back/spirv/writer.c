@@ -126,6 +126,8 @@ COLD static void refuse_capability(Writer *writer, uint32_t row) {
 void spirv_capability(Writer *writer, uint32_t capability) {
     if (capability == SpvCapabilityRayTracingKHR && writer->nv_rays)
         capability = SpvCapabilityRayTracingNV;
+    if (capability == SpvCapabilityMeshShadingEXT && writer->nv_meshes)
+        capability = SpvCapabilityMeshShadingNV;
     if (spirv_has_capability(writer, capability))
         return;
     if (capability < 64)

@@ -75,7 +75,9 @@ typedef struct Writer {
     unsigned version, vulkan_version; /* as in SpirvTarget */
     bool memory_model;                /* Vulkan's */
     bool storage_buffer_class;
-    bool nv_rays; /* SPV_NV_ray_tracing stands in for SPV_KHR_ray_tracing */
+    bool nv_rays;   /* SPV_NV_ray_tracing stands in for SPV_KHR_ray_tracing */
+    bool nv_meshes; /* likewise for meshes */
+    Id heaps[2];    /* of resources and of samplers */
     bool names, debug_info;
 
     WordArray sections[SECTION_COUNT];
@@ -166,7 +168,7 @@ Id spirv_find(const Writer *writer, const uint32_t *key, uint32_t count);
 void spirv_remember(Writer *writer, Id id, const uint32_t *key, uint32_t count);
 
 /* The first word of a key that is not an instruction. */
-enum { KEY_RECORD = 1 << 16, KEY_REFERENCE, KEY_OFFSET };
+enum { KEY_RECORD = 1 << 16, KEY_HEAP_VIEW, KEY_REFERENCE, KEY_OFFSET };
 
 bool spirv_has_capability(const Writer *writer, uint32_t capability);
 
@@ -374,6 +376,15 @@ void spirv_start_flow(Writer *writer);
 void spirv_finish_flow(Writer *writer);
 void spirv_control(Writer *writer, Value value);
 Id spirv_phi(Writer *writer, const Inst *inst);
+
+/* ---- heaps.c ---- */
+
+/* The heap that the array lies in. */
+Id spirv_heap(Writer *writer, const Variable *variable);
+
+/* Pointers for an OP_INDEX on such an array, whose slot is filled in, and for an OP_TEXEL of one of its images. */
+Id spirv_heap_element(Writer *writer, const Inst *inst, const Slot *slot);
+Id spirv_heap_texel(Writer *writer, const Inst *inst, Id sample);
 
 /* ---- intrinsics.c ---- */
 

@@ -64,6 +64,11 @@ Value build_expansion(Builder *builder, Expansion expansion, const Type *type, c
     case EXPAND_SUBTRACT_SATURATE: return build_saturating(builder, OP_SUBTRACT, type, a, b);
     case EXPAND_AVERAGE: return build_average(builder, false, a, b);
     case EXPAND_AVERAGE_ROUNDED: return build_average(builder, true, a, b);
+    case EXPAND_NARROW_REVERSE: {
+        Value reversed = build_unary(builder, OP_BITFIELD_REVERSE, build_convert(builder, a, SCALAR_UINT));
+        Value shift = constant_uint(builder->module, 32 - scalar_bits(type->scalar));
+        return build_convert(builder, build_binary(builder, OP_SHIFT_RIGHT, reversed, shift), type->scalar);
+    }
     default: {
         Value shift = constant_int(builder->module, 16);
         Value low_half = build_binary(builder, OP_SHIFT_RIGHT, build_binary(builder, OP_SHIFT_LEFT, b, shift), shift);

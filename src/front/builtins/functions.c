@@ -18,6 +18,7 @@ enum {
     I64_U64 = SET(INT64) | SET(UINT64),
     SIGNED = SET(INT8) | SET(INT16) | SET(INT) | SET(INT64),
     INTS = SIGNED | SIGNED << 1,
+    NARROW_INTS = INTS & ~(I32_U32 | I64_U64),
     NUMBERS = FLOATS | INTS,
     ATOMS = FLOATS | I32_U32 | I64_U64, /* atomic_gate() narrows these */
     VALUES = NUMBERS | BOOLS,
@@ -208,7 +209,7 @@ Gate atomic_gate(AtomicOp atomic, Scalar scalar, bool on_image) {
     if (scalar == SCALAR_INT || scalar == SCALAR_UINT)
         return ALWAYS;
     if (scalar_is_integer(scalar))
-        return (Gate)(on_image ? EXT_shader_image_int64 : EXT_shader_atomic_int64);
+        return on_image ? (Gate)EXT_shader_image_int64 : INT64_ATOMICS;
     bool single = scalar == SCALAR_FLOAT;
     Gate basic = (Gate)(scalar == SCALAR_HALF ? EXT_shader_atomic_float2 : EXT_shader_atomic_float);
     switch (atomic) {

@@ -198,6 +198,10 @@ Value build_intrinsic_call(const Call *call, const FunctionRow *row) {
         else if (role != ROLE_OUT)
             values[count++] = role == ROLE_INOUT ? build_load(builder, value) : value;
     }
+    /* GL_NV_cooperative_matrix_decode_vector lets its function go unused, in favour of the one for scalars. */
+    if (row->code == INTRINSIC_COOP_MAT_LOAD_TENSOR_NV && count > 4 &&
+        built_type(builder, values[count - 1]) == built_type(builder, values[count - 2]))
+        count--;
     Value result = build_unfolded(builder, OP_INTRINSIC, type, row->code, values, count);
     if (!out)
         return result;

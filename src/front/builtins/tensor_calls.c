@@ -129,7 +129,7 @@ static void check_setter(const Call *call, SpelledType kind, uint32_t each, uint
     }
 }
 
-/* (matrix, buffer, offset, layout [, view] [, decoding function]) */
+/* (matrix, buffer, offset, layout [, view] [, decoding function [, another for vectors]]) */
 static void check_tensor_access(const Call *call, bool may_decode) {
     uint32_t next = 3;
     const Type *layout = argument_type(call, next);
@@ -140,6 +140,8 @@ static void check_tensor_access(const Call *call, bool may_decode) {
         const Type *coordinates = array_type(call->builder->module, UINT_TYPE, dimension_count(call, layout));
         require_function(call, next++, scalar_type(argument_type(call, 0)->scalar),
                          (const Type *[]){NULL, coordinates, coordinates}, 3);
+        next += has_extension(call->language, NV_cooperative_matrix_decode_vector) &&
+                is_spelled(argument_type(call, next), SPELLED_FUNCTION);
     }
     require_end(call, next);
 }

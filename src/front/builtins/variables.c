@@ -17,6 +17,8 @@ typedef enum Record {
     PER_VERTEX = FIRST_BLOCK,
     MESH_PER_VERTEX,
     MESH_PER_PRIMITIVE,
+    MESH_PER_VERTEX_NV,
+    MESH_PER_PRIMITIVE_NV,
     RECORD_COUNT
 } Record;
 
@@ -33,13 +35,21 @@ static const char record_names[RECORD_COUNT][26] = {
     "gl_PerVertex",
     "gl_MeshPerVertexEXT",
     "gl_MeshPerPrimitiveEXT",
+    "gl_MeshPerVertexNV",
+    "gl_MeshPerPrimitiveNV",
 };
+
+/* An array's length: a number below these, or the limit that is added to FROM_LIMIT. */
+enum { UNSIZED = 0x100, SAMPLE_WORDS, PRIMITIVE_INDICES, FROM_LIMIT };
+#define UP_TO(limit) (FROM_LIMIT + LIMIT_##limit)
 
 typedef struct MemberRow {
     uint8_t record;
-    char name[29];
+    char name[31];
     Pattern type;
     uint16_t builtin, gate;
+    uint16_t length, inner_length;
+    bool is_output; /* gl_in lacks it */
 } MemberRow;
 
 static const MemberRow member_rows[] = {
@@ -49,10 +59,6 @@ static const MemberRow member_rows[] = {
 /* ---- The vocabulary of variables.def ---- */
 
 typedef enum Kind { KIND_VARIABLE, KIND_CONSTANT, KIND_LIMIT } Kind;
-
-/* An array's length: a number below these, or the limit that is added to FROM_LIMIT. */
-enum { UNSIZED = 0x100, SAMPLE_WORDS, FROM_LIMIT };
-#define UP_TO(limit) (FROM_LIMIT + LIMIT_##limit)
 
 /* They lie above the Redeclaration flags. */
 typedef enum VariableFlag {
@@ -124,11 +130,27 @@ Limit builtin_array_limit(Builtin builtin) {
 }
 
 /* ES keeps gl_PointSize out of the middle stages unless an extension of each stage's own puts it there. */
-static bool has_member(const Language *language, const MemberRow *row) {
+static bool has_member(const Language *language, const MemberRow *row, Storage storage) {
     if (row->record == PER_VERTEX && row->builtin == BUILTIN_POINT_SIZE)
         return gate_is_open(language,
                             language->stage == SWZ_STAGE_GEOMETRY ? GEOMETRY_POINT_SIZE : TESSELLATION_POINT_SIZE);
-    return gate_is_open(language, row->gate);
+    return gate_is_open(language, row->gate) && (!row->is_output || storage == STORAGE_OUTPUT);
+}
+
+static const Type *with_length(Module *module, const Type *type, unsigned length) {
+    const int32_t *limits = module->job->limits;
+    const Modes *modes = &module->modes;
+    switch (length) {
+    case 0: return type;
+    case UNSIZED: return array_type(module, type, 0);
+    case SAMPLE_WORDS: return array_type(module, type, MAX(limits[LIMIT_MAX_SAMPLES] - 1, 0) / 32 + 1);
+    case PRIMITIVE_INDICES:
+        return array_type(module, type,
+                          mode_or(modes, MODE_MAX_PRIMITIVES, 0) *
+                              primitive_vertex_count(mode_or(modes, MODE_OUTPUT_PRIMITIVE, PRIMITIVE_TRIANGLES)));
+    default:
+        return array_type(module, type, length < FROM_LIMIT ? length : (unsigned)MAX(limits[length - FROM_LIMIT], 1));
+    }
 }
 
 static Member make_member(const Language *language, Module *module, const MemberRow *row) {
@@ -136,15 +158,16 @@ static Member make_member(const Language *language, Module *module, const Member
     if (row->type != BOOL)
         member.qualifiers.precision = fixed_precision(language, PRECISION_HIGH);
     member.qualifiers.builtin = row->builtin;
-    if (row->record == MESH_PER_PRIMITIVE)
+    if (row->record == MESH_PER_PRIMITIVE || row->record == MESH_PER_PRIMITIVE_NV)
         member.qualifiers.flags = QUALIFIER_PER_PRIMITIVE;
-    if (builtin_array_limit(row->builtin) != LIMIT_COUNT)
-        member.type = array_type(module, member.type, 0);
+    if (row->record >= MESH_PER_VERTEX_NV && row->length == UP_TO(MAX_MESH_VIEW_COUNT))
+        member.qualifiers.flags |= QUALIFIER_PER_VIEW;
+    member.type = with_length(module, with_length(module, member.type, row->inner_length), row->length);
     return member;
 }
 
 /* Each struct is made once. A block is made for each variable, since each sizes its own arrays. */
-static const Type *record_type(const Language *language, Module *module, Record record) {
+static const Type *record_type(const Language *language, Module *module, Record record, Storage storage) {
     const char *name = record_names[record];
     if (record < FIRST_BLOCK)
         FOR_RANGE (i, module->types.count)
@@ -153,7 +176,7 @@ static const Type *record_type(const Language *language, Module *module, Record 
 
     Array(Member) members = {0};
     FOR_RANGE (i, COUNT_OF(member_rows)) {
-        if (member_rows[i].record == record && has_member(language, &member_rows[i])) {
+        if (member_rows[i].record == record && has_member(language, &member_rows[i], storage)) {
             Member member = make_member(language, module, &member_rows[i]);
             array_push(module->arena, &members, member);
         }
@@ -166,21 +189,13 @@ const Type *builtin_struct(const Language *language, Module *module, const char 
     for (Record record = DEPTH_RANGE; record < FIRST_BLOCK; record++)
         if (same_string(name, record_names[record]) &&
             gate_is_open(language, record == DEPTH_RANGE ? OPENGL : COMPATIBILITY))
-            return record_type(language, module, record);
+            return record_type(language, module, record, STORAGE_UNIFORM);
     return NULL;
 }
 
 static const Type *variable_type(const Language *language, Module *module, const VariableRow *row) {
-    const Type *type = row->record ? record_type(language, module, row->record) : fixed_type(row->type);
-    const int32_t *limits = language->job->limits;
-    if (!row->length)
-        return type;
-    if (row->length == UNSIZED)
-        return array_type(module, type, 0);
-    int32_t length = row->length == SAMPLE_WORDS ? (limits[LIMIT_MAX_SAMPLES] - 1) / 32 + 1
-                     : row->length >= FROM_LIMIT ? limits[row->length - FROM_LIMIT]
-                                                 : row->length;
-    return array_type(module, type, MAX(length, 1));
+    const Type *type = row->record ? record_type(language, module, row->record, row->storage) : fixed_type(row->type);
+    return with_length(module, type, row->length);
 }
 
 /* ---- Variables and constants ---- */

@@ -33,6 +33,8 @@ static uint32_t block_flags(const Parser *parser, Storage storage) {
 static void check_varying_member(Parser *parser, Block *block, Declarator *member) {
     const Qualifiers *outer = &block->declarator.qualifiers;
     Specifiers *specifiers = member->specifiers;
+    if (member->qualifiers.flags & QUALIFIER_PER_VIEW)
+        fail_not_implemented(parser->job, member->range, "perviewNV on an output that is not built in");
     if (specifiers->flags & QUALIFIER_INVARIANT)
         check_invariant(parser, member->storage, specifiers->range);
     check_varying_type(parser, member, member->type, true);
@@ -130,8 +132,7 @@ static void check_unsized_members(Parser *parser, const Block *block, const Memb
             continue;
         if (type->element->contents & HOLDS_UNSIZED_ARRAY && type->element->kind == TYPE_ARRAY)
             complain(parser, at(member->position), "only the outermost size of '%s' can be left out", member->name);
-        else if ((is_es(parser) || (storage == STORAGE_BUFFER && is_vulkan(parser))) &&
-                 !(ends_open && member + 1 == member_end))
+        else if (is_es(parser) && !(ends_open && member + 1 == member_end))
             complain(parser, at(member->position),
                      "'%s' needs a size; only a buffer block's last member can do without", member->name);
     }
@@ -160,13 +161,13 @@ static void check_block_storage(Parser *parser, const Block *block) {
 
 static uint32_t block_slots(const Parser *parser, Storage storage) {
     const uint32_t in_memory = SLOT_BIT(PACKING) | SLOT_BIT(ROW_MAJOR) | SLOT_BIT(ALIGN),
-                   bound = SLOT_BIT(SET) | SLOT_BIT(BINDING);
+                   bound = SLOT_BIT(SET) | SLOT_BIT(BINDING) | HEAP_SLOTS;
     switch (storage) {
     case STORAGE_INPUT:
     case STORAGE_OUTPUT: return varying_slots(parser, storage) & ~SLOT_BIT(COMPONENT);
     case STORAGE_UNIFORM: return in_memory | bound;
     case STORAGE_BUFFER: return in_memory | bound | SLOT_BIT(BUFFER_REFERENCE) | SLOT_BIT(REFERENCE_ALIGN);
-    case STORAGE_PUSH_CONSTANT:
+    case STORAGE_PUSH_CONSTANT: return in_memory | SLOT_BIT(BLOCK_STORAGE) | SLOT_BIT(BANK) | SLOT_BIT(MEMBER_OFFSET);
     case STORAGE_SHADER_RECORD: return in_memory | SLOT_BIT(BLOCK_STORAGE);
     case STORAGE_SHARED: return in_memory;
     default: return SLOT_BIT(LOCATION);
@@ -227,7 +228,8 @@ static void check_instance(Parser *parser, const Block *block) {
         complain(parser, range,
                  is_unsized_array(type->element) ? "only the outermost size of an array can be left out"
                                                  : "in GLSL ES, a block cannot be an array of arrays");
-    else if (is_unsized_array(type) && is_es(parser) && !per_vertex && !has_feature(parser, FEATURE_NONUNIFORM))
+    else if (is_unsized_array(type) && is_es(parser) && !per_vertex &&
+             !has_feature(parser, FEATURE_UNSIZED_DESCRIPTORS))
         complain(parser, range, "this array of blocks needs a size");
     if (block->located && each->kind == TYPE_ARRAY && !is_vulkan(parser))
         complain(parser, range, "the members of an array of blocks cannot have locations; give the block one");
@@ -307,5 +309,7 @@ NO_INLINE void parse_block(Parser *parser, Specifiers *specifiers) {
         return;
     if (instance->type != ERROR_TYPE)
         check_instance(parser, &block);
+    if (instance->storage == STORAGE_UNIFORM || instance->storage == STORAGE_BUFFER)
+        check_descriptor_heap(parser, instance);
     declare_instance(parser, instance);
 }

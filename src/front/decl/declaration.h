@@ -32,11 +32,21 @@ typedef enum Slot {
     SLOT_SIZE_X_ID,
     SLOT_SIZE_Y_ID,
     SLOT_SIZE_Z_ID,
+    SLOT_DESCRIPTOR_HEAP,
+    SLOT_DESCRIPTOR_STRIDE,
+    /* These only ask for something in the SPIR-V. */
+    SLOT_TILE_ATTACHMENT,
+    SLOT_BANK,
+    SLOT_MEMBER_OFFSET,
+    SLOT_PASSTHROUGH,
     SLOT_COUNT
 } Slot;
 
+_Static_assert(SLOT_COUNT <= 32 && MODE_COUNT <= 64, "Specifiers has a bit for each");
+
 #define SLOT_BIT(name) (1u << SLOT_##name)
 #define MODE_BIT(name) ((uint64_t)1 << MODE_##name)
+#define HEAP_SLOTS (SLOT_BIT(DESCRIPTOR_HEAP) | SLOT_BIT(DESCRIPTOR_STRIDE))
 #define XFB_SLOTS (SLOT_BIT(XFB_BUFFER) | SLOT_BIT(XFB_OFFSET) | SLOT_BIT(XFB_STRIDE))
 
 typedef struct LayoutValue {
@@ -124,6 +134,9 @@ bool is_per_vertex(const Parser *parser, Storage storage, uint32_t flags);
 /* Sizes such an array, now or when the layout comes. */
 void size_per_vertex_array(Parser *parser, Variable *variable);
 
+/* A geometry shader that passes its primitive through need not say what it emits. */
+void finish_passthrough(Parser *parser);
+
 bool has_workgroups(const Parser *parser);
 
 /* At the end of the source: a size that is not given is 1. */
@@ -202,6 +215,9 @@ void apply_capture(Parser *parser, Declarator *declarator, int32_t default_buffe
 /* ---- resources.c: uniforms and opaque types ---- */
 
 void check_uniform(Parser *parser, Declarator *declarator);
+
+/* Marks an array of descriptors that lies in a heap. */
+void check_descriptor_heap(Parser *parser, Declarator *declarator);
 void check_binding(Parser *parser, const Declarator *declarator);
 
 /* The flags and layout that the type brings, wherever it is declared. */
@@ -243,5 +259,11 @@ void parse_function(Parser *parser, Specifiers *specifiers, const Type *return_t
 
 void parse_spirv_qualifier(Parser *parser, Specifiers *specifiers);
 const Type *parse_spirv_type(Parser *parser);
+
+/* For the slots from SLOT_TILE_ATTACHMENT on. */
+void annotate_layout(Parser *parser, Specifiers *specifiers, Slot slot, int32_t value);
+
+bool has_spelled_storage(const Specifiers *specifiers);
+bool is_spelled_builtin(const Qualifiers *qualifiers);
 
 #endif

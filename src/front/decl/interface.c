@@ -26,7 +26,7 @@ uint32_t varying_flags(const Parser *parser, Storage storage) {
         flags |= QUALIFIER_PATCH;
     if (in_stage(parser, SWZ_STAGE_FRAGMENT))
         flags |= QUALIFIER_PER_VERTEX | QUALIFIER_PER_PRIMITIVE;
-    return flags | (in_stage(parser, SWZ_STAGE_MESH) ? QUALIFIER_PER_PRIMITIVE : 0);
+    return flags | (in_stage(parser, SWZ_STAGE_MESH) ? QUALIFIER_PER_PRIMITIVE | QUALIFIER_PER_VIEW : 0);
 }
 
 uint32_t varying_slots(const Parser *parser, Storage storage) {
@@ -35,7 +35,9 @@ uint32_t varying_slots(const Parser *parser, Storage storage) {
         return slots | SLOT_BIT(INDEX) | SLOT_BIT(NONCOHERENT);
     if (storage == STORAGE_OUTPUT && parser->language.stage <= SWZ_STAGE_GEOMETRY)
         slots |= XFB_SLOTS;
-    return slots | (storage == STORAGE_OUTPUT && in_stage(parser, SWZ_STAGE_GEOMETRY) ? SLOT_BIT(STREAM) : 0);
+    if (!in_stage(parser, SWZ_STAGE_GEOMETRY))
+        return slots;
+    return slots | (storage == STORAGE_OUTPUT ? SLOT_BIT(STREAM) : SLOT_BIT(PASSTHROUGH));
 }
 
 const Type *check_per_vertex(Parser *parser, const Declarator *declarator) {
@@ -78,6 +80,8 @@ static const char *interface_type_fault(const Parser *parser, const Declarator *
     Storage storage = declarator->storage;
     if (type->contents & HOLDS_BOOL)
         return "a bool, or hold one";
+    if (is_long_vector(type))
+        return "a long vector";
     if (type->contents & HOLDS_OPAQUE &&
         (!is_bindless(parser) || type->contents & HOLDS_ATOMIC_COUNTER || is_fragment_output(parser, storage)))
         return "opaque";

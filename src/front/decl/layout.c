@@ -96,6 +96,8 @@ static void record(Parser *parser, Specifiers *specifiers, const LayoutRow *row,
     else if (repeated && (row->value == NUMBER || row->target == SLOT_PRIMITIVE) && !is_es(parser))
         need_feature(parser, FEATURE_REPEATED_LAYOUT, at(position));
     *given = (LayoutValue){row->name, value, position};
+    if (!is_mode && !repeated && row->target >= SLOT_TILE_ATTACHMENT)
+        annotate_layout(parser, specifiers, row->target, value);
     if (is_mode)
         specifiers->modes |= (uint64_t)1 << (row->target - SLOT_COUNT);
     else

@@ -54,10 +54,12 @@ static bool retype_builtin(Parser *parser, Variable *variable, const Type *type,
     return true;
 }
 
+#define LAYER_MODES (MODE_BIT(VIEWPORT_RELATIVE) | MODE_BIT(SECONDARY_VIEW_OFFSET))
+
 static uint64_t builtin_modes(Builtin builtin) {
     return builtin == BUILTIN_FRAG_COORD   ? MODE_BIT(ORIGIN_UPPER_LEFT) | MODE_BIT(PIXEL_CENTER_INTEGER)
            : builtin == BUILTIN_FRAG_DEPTH ? MODE_BIT(DEPTH_LAYOUT)
-           : builtin == BUILTIN_LAYER      ? MODE_BIT(VIEWPORT_RELATIVE)
+           : builtin == BUILTIN_LAYER      ? LAYER_MODES
                                            : 0;
 }
 
@@ -68,7 +70,7 @@ static void apply_builtin_modes(Parser *parser, const Variable *variable, const 
     if (modes && is_used(variable) && !variable->redeclared)
         complain(parser, declarator->range, "'%s' must be declared again above its first use", variable->name);
     apply_modes(parser, specifiers);
-    for (uint64_t unsaid = modes & ~specifiers->modes & ~MODE_BIT(VIEWPORT_RELATIVE); unsaid; unsaid &= unsaid - 1)
+    for (uint64_t unsaid = modes & ~specifiers->modes & ~LAYER_MODES; unsaid; unsaid &= unsaid - 1)
         record_mode(parser, (Mode)__builtin_ctzll(unsaid), 0, declarator->range.first);
 }
 
@@ -155,6 +157,7 @@ static void take_qualifiers(Qualifiers *builtin, const Qualifiers *declared) {
     builtin->xfb_buffer = declared->xfb_buffer;
     builtin->xfb_offset = declared->xfb_offset;
     builtin->stream = declared->stream;
+    builtin->annotations = declared->annotations;
 }
 
 /* With no instance name, each member is a variable of its own. */
@@ -221,6 +224,7 @@ static void redeclare_block_array(Parser *parser, const Declarator *block, Symbo
     const Type *element = block_type(parser->module, original->name, members, declared->length, original->packing);
     set_variable_type(parser->module, variable, array_type(parser->module, element, block->type->length));
     variable->member_uses = NEW_ARRAY(parser->module->arena, Use, declared->length);
+    variable->qualifiers.annotations = block->qualifiers.annotations;
     variable->redeclared = true;
     variable->position = block->range.first;
     size_per_vertex_array(parser, variable);

@@ -16,6 +16,8 @@ static bool is_storage_image(const Type *type) {
 
 uint32_t opaque_flags(const Type *type) {
     type = without_arrays(type);
+    if (type->kind == TYPE_SAMPLER || type->kind == TYPE_TEXTURE)
+        return QUALIFIER_NONPRIVATE;
     return type->kind == TYPE_IMAGE || type->kind == TYPE_TENSOR || type->kind == TYPE_POINTER || type == ERROR_TYPE
                ? QUALIFIERS_MEMORY
                : 0;
@@ -85,6 +87,34 @@ void check_binding(Parser *parser, const Declarator *declarator) {
         report_limit(parser->job, slot_range(declarator->specifiers, SLOT_BINDING), limit, "this binding");
 }
 
+void check_descriptor_heap(Parser *parser, Declarator *declarator) {
+    const Specifiers *specifiers = declarator->specifiers;
+    const Type *type = declarator->type;
+    if (!has_feature(parser, FEATURE_DESCRIPTOR_HEAPS) || type == ERROR_TYPE)
+        return;
+    bool is_bound = has_slot(specifiers, SLOT_SET) || has_slot(specifiers, SLOT_BINDING);
+    int32_t stride = slot_or(specifiers, SLOT_DESCRIPTOR_STRIDE, 1);
+    const char *fault = NULL;
+    if (!has_slot(specifiers, SLOT_DESCRIPTOR_HEAP)) {
+        if (has_slot(specifiers, SLOT_DESCRIPTOR_STRIDE))
+            complain(parser, slot_range(specifiers, SLOT_DESCRIPTOR_STRIDE), "this needs 'descriptor_heap' too");
+        if (is_bound || !is_unsized_array(type) || type->element->kind == TYPE_SAMPLER)
+            return;
+    }
+    if (is_bound)
+        fault = "cannot have a set or a binding";
+    else if (type->kind != TYPE_ARRAY || !(is_opaque(type->element) || type->element->kind == TYPE_BLOCK))
+        fault = "must be an array of descriptors, with one dimension";
+    else if (type->element->kind == TYPE_SAMPLER)
+        fault = "cannot be a combined sampler; declare a texture and a sampler";
+    else if (!stride || stride & (stride - 1))
+        fault = "must have a stride that is a power of two";
+    if (fault)
+        complain(parser, declarator->range, "what lies in a descriptor heap %s", fault);
+    declarator->qualifiers.flags |= QUALIFIER_DESCRIPTOR_HEAP;
+    declarator->qualifiers.offset = slot_or(specifiers, SLOT_DESCRIPTOR_STRIDE, UNSET);
+}
+
 /* ---- Atomic counters ---- */
 
 static int32_t *next_counter_offset(Parser *parser, int32_t binding) {
@@ -144,7 +174,9 @@ void check_uniform(Parser *parser, Declarator *declarator) {
     }
     uint32_t slots = opaque_slots(element) | (element->kind == TYPE_ATOMIC_COUNTER ? 0 : SLOT_BIT(LOCATION));
     if (is_resource || is_vulkan(parser))
-        slots |= SLOT_BIT(SET) | SLOT_BIT(BINDING);
+        slots |= SLOT_BIT(SET) | SLOT_BIT(BINDING) | HEAP_SLOTS;
+    if (is_resource && element->kind <= TYPE_IMAGE && element->image.dimension == DIMENSION_2D)
+        slots |= SLOT_BIT(TILE_ATTACHMENT);
     const char *what = specifiers->flags || specifiers->modes || specifiers->slots & ~slots
                            ? arena_printf(parser->scratch, "a uniform of type '%s'", spell(parser, element))
                            : "";
@@ -162,9 +194,11 @@ void check_uniform(Parser *parser, Declarator *declarator) {
     else if (element->kind == TYPE_RAY_QUERY || element->kind == TYPE_HIT_OBJECT)
         complain(parser, declarator->range, "'%s' cannot be a uniform", spell(parser, element));
     if (element->kind == TYPE_IMAGE && element->image.dimension == DIMENSION_SUBPASS &&
-        !has_slot(specifiers, SLOT_INPUT_ATTACHMENT))
+        !has_slot(specifiers, SLOT_INPUT_ATTACHMENT) &&
+        !has_extension(&parser->language, EXT_optional_input_attachment_index))
         complain(parser, declarator->range, "a subpass input needs layout(input_attachment_index = N)");
     check_image_format(parser, declarator, true);
+    check_descriptor_heap(parser, declarator);
     check_binding(parser, declarator);
     if (has_slot(specifiers, SLOT_LOCATION))
         check_uniform_location(parser, declarator);

@@ -1,11 +1,14 @@
 /* The syntax of GL_EXT_spirv_intrinsics. */
 #include "front/decl/declaration.h"
 
+enum { DECORATION_BUILT_IN = 11 };
+
 /* The arguments of one of the extension's qualifiers or types. */
 typedef struct SpirvArguments {
     WordArray values;
     Value set;
     int64_t id;
+    bool takes_variables;
 } SpirvArguments;
 
 static void annotate(Parser *parser, const Annotation **list, AnnotationKind kind, uint32_t number, const Value *values,
@@ -24,6 +27,15 @@ static Value parse_operand(Parser *parser) {
     if (!is_error(expr))
         complain(parser, expr->range, "this must be a constant expression or a string");
     return NO_VALUE;
+}
+
+static Value parse_decoration_id(Parser *parser) {
+    const Symbol *symbol = next_is(parser, TOKEN_IDENTIFIER) ? parser->token.identifier->symbol : NULL;
+    if (!symbol || symbol->kind != SYMBOL_VARIABLE || !symbol->variable)
+        return parse_operand(parser);
+    advance(parser);
+    symbol->variable->use.flags |= USE_READ;
+    return symbol->value;
 }
 
 /* -1 after an error. */
@@ -84,7 +96,8 @@ static Value parse_type_parameter(Parser *parser) {
 
 /* arguments: '(' argument { ',' argument } ')'. A first number with no name is the id. */
 static SpirvArguments parse_arguments(Parser *parser, bool of_type) {
-    SpirvArguments arguments = {.id = -1};
+    SpirvArguments arguments = {.id = -1,
+                                .takes_variables = !of_type && current_word(parser)->data == SPIRV_DECORATE_ID};
     Range range = token_range(&parser->token);
     uint32_t errors = parser->job->error_count;
     advance(parser);
@@ -96,7 +109,9 @@ static SpirvArguments parse_arguments(Parser *parser, bool of_type) {
         } else if (arguments.id < 0) {
             arguments.id = parse_number(parser);
         } else {
-            Value value = of_type ? parse_type_parameter(parser) : parse_operand(parser);
+            Value value = of_type                     ? parse_type_parameter(parser)
+                          : arguments.takes_variables ? parse_decoration_id(parser)
+                                                      : parse_operand(parser);
             array_push(parser->scratch, &arguments.values, value);
         }
     } while (accept(parser, TOKEN_COMMA));
@@ -132,4 +147,35 @@ const Type *parse_spirv_type(Parser *parser) {
                                                .length = (uint32_t)arguments.id,
                                                .parameters = arguments.values.items,
                                                .parameter_count = arguments.values.count});
+}
+
+/* ---- Annotations that mean something to the front end ---- */
+
+bool has_spelled_storage(const Specifiers *specifiers) {
+    for (const Annotation *annotation = specifiers->annotations; annotation; annotation = annotation->next)
+        if (annotation->kind == ANNOTATE_STORAGE_CLASS)
+            return true;
+    return false;
+}
+
+bool is_spelled_builtin(const Qualifiers *qualifiers) {
+    for (const Annotation *annotation = qualifiers->annotations; annotation; annotation = annotation->next)
+        if (annotation->kind == ANNOTATE_DECORATION && annotation->number == DECORATION_BUILT_IN)
+            return true;
+    return false;
+}
+
+void annotate_layout(Parser *parser, Specifiers *specifiers, Slot slot, int32_t value) {
+    static const struct {
+        uint16_t kind, number, operand_count, capability;
+    } rows[] = {
+        {ANNOTATE_STORAGE_CLASS, 4491, 0, 4495}, /* TileAttachmentQCOM, TileShadingQCOM */
+        {ANNOTATE_DECORATION, 5397, 1, 5423},    /* BankNV, PushConstantBanksNV */
+        {ANNOTATE_DECORATION, 5358, 1, 5423},    /* MemberOffsetNV */
+        {ANNOTATE_DECORATION, 5250, 0, 5251},    /* PassthroughNV, GeometryShaderPassthroughNV */
+    };
+    unsigned row = slot - SLOT_TILE_ATTACHMENT;
+    Value operand = constant_int(parser->module, value);
+    annotate(parser, &specifiers->annotations, rows[row].kind, rows[row].number, &operand, rows[row].operand_count);
+    annotate(parser, &parser->module->annotations, ANNOTATE_CAPABILITY, rows[row].capability, &operand, 0);
 }

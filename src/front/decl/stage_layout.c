@@ -4,6 +4,7 @@
 
 #define LOCAL_SIZE_MODES (MODE_BIT(LOCAL_SIZE_X) | MODE_BIT(LOCAL_SIZE_Y) | MODE_BIT(LOCAL_SIZE_Z))
 #define LOCAL_SIZE_SLOTS (SLOT_BIT(SIZE_X_ID) | SLOT_BIT(SIZE_Y_ID) | SLOT_BIT(SIZE_Z_ID))
+#define TILE_RATE_MODES (MODE_BIT(TILE_RATE_X) | MODE_BIT(TILE_RATE_Y) | MODE_BIT(TILE_RATE_Z))
 #define WORKGROUP_MODES (LOCAL_SIZE_MODES | MODE_BIT(DERIVATIVE_GROUP))
 #define PRIMITIVE_BIT(name) (1u << PRIMITIVE_##name)
 
@@ -20,11 +21,12 @@ static const StageLayout input_layouts[SWZ_STAGE_COUNT] = {
     [SWZ_STAGE_GEOMETRY] = {MODE_BIT(INVOCATIONS), SLOT_BIT(PRIMITIVE), PRIMITIVE_BIT(LINE_STRIP) - 1},
     [SWZ_STAGE_TASK] = {WORKGROUP_MODES, LOCAL_SIZE_SLOTS},
     [SWZ_STAGE_MESH] = {WORKGROUP_MODES, LOCAL_SIZE_SLOTS},
-    [SWZ_STAGE_COMPUTE] = {WORKGROUP_MODES | MODE_BIT(LOCAL_SIZE_VARIABLE), LOCAL_SIZE_SLOTS},
+    [SWZ_STAGE_COMPUTE] = {WORKGROUP_MODES | MODE_BIT(LOCAL_SIZE_VARIABLE) | TILE_RATE_MODES, LOCAL_SIZE_SLOTS},
     [SWZ_STAGE_FRAGMENT] = {MODE_BIT(EARLY_FRAGMENT_TESTS) | MODE_BIT(EARLY_AND_LATE_FRAGMENT_TESTS) |
                             MODE_BIT(POST_DEPTH_COVERAGE) | MODE_BIT(INNER_COVERAGE) | MODE_BIT(INTERLOCK) |
                             MODE_BIT(FULL_QUADS) | MODE_BIT(NON_COHERENT_COLOR_READ) |
-                            MODE_BIT(NON_COHERENT_DEPTH_READ) | MODE_BIT(NON_COHERENT_STENCIL_READ)},
+                            MODE_BIT(NON_COHERENT_DEPTH_READ) | MODE_BIT(NON_COHERENT_STENCIL_READ) |
+                            MODE_BIT(NON_COHERENT_TILE_READ)},
 };
 
 static const StageLayout output_layouts[SWZ_STAGE_COUNT] = {
@@ -60,7 +62,7 @@ static uint32_t per_vertex_length(const Parser *parser, const Variable *variable
         return (uint32_t)mode_or(
             modes,
             variable->qualifiers.flags & QUALIFIER_PER_PRIMITIVE ||
-                    (variable->qualifiers.builtin && !same_string(variable->name, "gl_MeshVerticesEXT"))
+                    (variable->qualifiers.builtin && !starts_with(variable->name, "gl_MeshVertices"))
                 ? MODE_MAX_PRIMITIVES
                 : MODE_MAX_VERTICES,
             0);
@@ -144,9 +146,24 @@ void apply_modes(Parser *parser, const Specifiers *specifiers) {
             report_limit(parser->job, at(given->position), limit, arena_printf(parser->scratch, "'%s'", given->name));
         else if (limit != LIMIT_COUNT && !given->value && mode != MODE_MAX_VERTICES && mode != MODE_MAX_PRIMITIVES)
             complain(parser, at(given->position), "'%s' must be at least 1", given->name);
+        else if ((mode == MODE_TILE_RATE_X || mode == MODE_TILE_RATE_Y) && __builtin_popcount(given->value) != 1)
+            complain(parser, at(given->position), "'%s' must be a power of two", given->name);
         else
             record_mode(parser, mode, given->value, given->position);
     }
+}
+
+void finish_passthrough(Parser *parser) {
+    Modes *modes = &parser->module->modes;
+    if (!has_feature(parser, FEATURE_PASSTHROUGH) || !in_stage(parser, SWZ_STAGE_GEOMETRY) ||
+        has_mode(modes, MODE_OUTPUT_PRIMITIVE) || !has_mode(modes, MODE_INPUT_PRIMITIVE))
+        return;
+    Primitive input = modes->values[MODE_INPUT_PRIMITIVE];
+    Primitive output = input == PRIMITIVE_POINTS     ? input
+                       : input < PRIMITIVE_TRIANGLES ? PRIMITIVE_LINE_STRIP
+                                                     : PRIMITIVE_TRIANGLE_STRIP;
+    set_mode(modes, MODE_OUTPUT_PRIMITIVE, output, modes->positions[MODE_INPUT_PRIMITIVE]);
+    set_mode(modes, MODE_MAX_VERTICES, (int32_t)primitive_vertex_count(output), modes->positions[MODE_INPUT_PRIMITIVE]);
 }
 
 /* ---- Workgroups ---- */

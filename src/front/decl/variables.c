@@ -8,6 +8,10 @@ Variable *new_global(Parser *parser, const Declarator *declarator) {
     Variable *variable = add_variable(parser->module, declarator->name ? declarator->name->text : "", declarator->type,
                                       declarator->storage, declarator->range.first);
     variable->qualifiers = declarator->qualifiers;
+    if (is_spelled_builtin(&variable->qualifiers))
+        variable->qualifiers.builtin = BUILTIN_SPELLED;
+    if (variable->qualifiers.flags & QUALIFIER_PER_VIEW)
+        fail_not_implemented(parser->job, declarator->range, "perviewNV on an output that is not built in");
     if (declarator->type->kind == TYPE_ARRAY &&
         is_per_vertex(parser, declarator->storage, declarator->qualifiers.flags))
         size_per_vertex_array(parser, variable);
@@ -35,7 +39,7 @@ static void check_unsized(Parser *parser, Declarator *declarator) {
     if (type->kind != TYPE_ARRAY || !(type->contents & HOLDS_UNSIZED_ARRAY))
         return;
     bool is_bound =
-        is_vulkan(parser) && declarator->storage == STORAGE_UNIFORM && has_feature(parser, FEATURE_NONUNIFORM);
+        is_vulkan(parser) && declarator->storage == STORAGE_UNIFORM && has_feature(parser, FEATURE_UNSIZED_DESCRIPTORS);
     if (type->element->contents & HOLDS_UNSIZED_ARRAY)
         complain(parser, declarator->range, "only the outermost size of '%s' can be left out", declarator->name->text);
     else if (is_es(parser) && !is_bound && !is_per_vertex(parser, declarator->storage, declarator->qualifiers.flags))
@@ -224,6 +228,9 @@ void declare_variable(Parser *parser, Specifiers *specifiers, const Type *base, 
     }
     if (parser->depth == GLOBAL_DEPTH)
         declarator.storage = global_storage(parser, specifiers);
+    /* Nothing is known of a storage class that is given by number, so it counts as memory that others see. */
+    if (parser->depth == GLOBAL_DEPTH && declarator.storage == STORAGE_PRIVATE && has_spelled_storage(specifiers))
+        declarator.storage = STORAGE_CALLABLE_DATA;
     if (UNLIKELY(name->symbol || has_builtin_prefix(name)) && redeclare_variable(parser, &declarator))
         return;
     if (UNLIKELY(specifiers->is_subroutine) !=

@@ -185,7 +185,7 @@ static bool is_runtime_array(const Parser *parser, const Expr *array) {
 
 static bool is_descriptor_array(const Parser *parser, const Expr *array) {
     Storage storage = storage_of(array);
-    return array->kind == EXPR_VARIABLE && has_feature(parser, FEATURE_NONUNIFORM) &&
+    return array->kind == EXPR_VARIABLE && has_feature(parser, FEATURE_UNSIZED_DESCRIPTORS) &&
            (storage == STORAGE_UNIFORM || storage == STORAGE_BUFFER);
 }
 
@@ -287,6 +287,9 @@ Expr *make_length(Parser *parser, Expr *base, Range range) {
     if (type->specialized_length) {
         length = value_expr(parser, type->specialized_length, range);
         convert_to(parser, length, INT_TYPE);
+    } else if (type->kind == TYPE_COOPERATIVE_MATRIX && parser->in_array_size) {
+        Value any = undefined_value(parser->module, type);
+        length = value_expr(parser, intern_global(parser->module, OP_ARRAY_LENGTH, INT_TYPE, 0, &any, 1), range);
     } else if (part_count(type)) {
         length = value_expr(parser, constant_int(parser->module, (int32_t)part_count(type)), range);
     } else {

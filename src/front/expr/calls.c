@@ -264,6 +264,8 @@ static bool check_builtin_arguments(Parser *parser, const Call *call, const Buil
     Expr *argument = call->arguments;
     for (uint32_t i = 0; i < signature->parameter_count; i++, argument = argument->next) {
         unsigned rules = signature->rules[i];
+        if (!rules)
+            excuse_reading(parser, argument);
         if (!(rules & ARGUMENT_OUT) && is_numeric(argument->type))
             convert_to(parser, argument, signature->parameters[i]);
         if (!rules)

@@ -72,7 +72,7 @@ static Expr *make_from_parts(Parser *parser, const Type *type, Expr *arguments, 
     uint32_t count = count_arguments(arguments), index = 0;
     if (count > (uint32_t)parser->job->limits[LIMIT_OPERANDS])
         fail_limit(parser->job, range, LIMIT_OPERANDS, "the number of elements");
-    if (type->kind == TYPE_ARRAY) {
+    if (type->kind == TYPE_ARRAY && !is_long_vector(type)) {
         if (!need_feature(parser, FEATURE_ARRAY_VALUES, range))
             return error_expr(parser, range);
         if (type->specialized_length)
@@ -153,6 +153,12 @@ Expr *make_constructor(Parser *parser, const Type *type, Expr *arguments, Range 
         return REJECT(parser, range, "the constructor of '%s' needs arguments", spell(parser, type));
     if (UNLIKELY(!is_numeric(type) || !is_numeric(arguments->type)) && !arguments->next &&
         is_reinterpretation(parser, type, arguments->type)) {
+        /* An address that is made a reference and back is the constant that it was. */
+        const Expr *origin = arguments;
+        while (origin->kind == EXPR_UNARY && origin->type->kind == TYPE_POINTER)
+            origin = origin->first;
+        if (origin->kind == EXPR_VALUE && origin->type == type && is_known(origin))
+            return value_expr(parser, origin->value, range);
         Expr *expr =
             new_operation(parser, EXPR_UNARY, type == arguments->type ? OP_NOP : OP_BITCAST, type, range, arguments);
         expr->flags |= EXPR_UNFOLDED;

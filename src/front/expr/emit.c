@@ -280,7 +280,7 @@ static Value emit_operation(Parser *parser, const Expr *expr, Precision precisio
     case EXPR_LENGTH: {
         note_use(parser, expr->first, 0);
         Value place = emit_place(parser, expr->first);
-        return build1(builder_at(parser, expr, precision), OP_ARRAY_LENGTH, INT_TYPE, place);
+        return build1(builder_at(parser, expr, precision), OP_ARRAY_LENGTH, expr->type, place);
     }
     case EXPR_UNARY: {
         Value operand = emit_value(parser, expr->first, precision);

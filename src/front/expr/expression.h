@@ -213,6 +213,9 @@ bool check_assignable(Parser *parser, const Expr *target);
 /* Records static use, and reports a read of what is writeonly or not yet written. */
 void note_use(Parser *parser, const Expr *place, UseFlag flags);
 
+/* glslang lets a built-in function or a compound assignment read what is writeonly, and Vulkan shaders rely on that. */
+void excuse_reading(Parser *parser, Expr *expr);
+
 /* The record of use for a variable, or a block's member, that the expression names as a whole; otherwise NULL. */
 Use *use_of(const Expr *expr);
 

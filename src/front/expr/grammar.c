@@ -175,11 +175,17 @@ static Expr *parse_selection(Parser *parser, Expr *base) {
     const Expr *arguments = parse_arguments(parser, &failed);
     if (failed)
         return error_expr(parser, range);
-    if (!same_string(field->text, "length"))
+    bool is_wide = same_string(field->text, "length64") && has_extension(&parser->language, EXT_shader_64bit_indexing);
+    if (!same_string(field->text, "length") && !is_wide)
         return REJECT(parser, range, "GLSL has no methods but length(); call a function as %s(value)", field->text);
     if (arguments)
         return REJECT(parser, arguments->range, "the method length() takes no arguments");
-    return make_length(parser, base, range_from(parser, base->range.first));
+    Expr *length = make_length(parser, base, range_from(parser, base->range.first));
+    if (is_wide && length->kind == EXPR_LENGTH && base->type->kind == TYPE_ARRAY)
+        length->type = scalar_type(SCALAR_INT64);
+    else if (is_wide && !is_error(length))
+        convert_to(parser, length, scalar_type(SCALAR_INT64));
+    return length;
 }
 
 static Expr *parse_subscript(Parser *parser, Expr *base) {

@@ -293,6 +293,7 @@ static Expr *make_compound_assignment(Parser *parser, const Token *sign, Expr *t
     if (target->type->kind == TYPE_POINTER && (op == OP_ADD || op == OP_SUBTRACT) && is_integer_scalar(value->type) &&
         need_feature(parser, FEATURE_POINTER_ARITHMETIC, range))
         return new_assignment(parser, EXPR_ASSIGN, op, target, pointer_step(parser, target->type, value), range);
+    excuse_reading(parser, target);
     /* Only the right side may be converted. */
     Expr unconverted = *target;
     const Type *value_type = value->type;

@@ -26,6 +26,14 @@ Use *use_of(const Expr *expr) {
     return expr->kind == EXPR_VARIABLE ? &variable->use : NULL;
 }
 
+void excuse_reading(Parser *parser, Expr *expr) {
+    if (LIKELY(!(expr->qualifiers & QUALIFIER_WRITEONLY)) || !is_vulkan(parser) || !is_numeric(expr->type))
+        return;
+    expr->qualifiers &= ~(uint32_t)QUALIFIER_WRITEONLY;
+    if (!parser->job->options->never_port)
+        caution(parser, expr->range, "this is read, though it is declared writeonly");
+}
+
 void note_use(Parser *parser, const Expr *place, UseFlag flags) {
     Symbol *symbol = place->symbol;
     if (UNLIKELY(place->qualifiers & QUALIFIER_WRITEONLY) && flags & USE_READ &&
