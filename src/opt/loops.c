@@ -2,6 +2,8 @@
  * slots that the loop may write. The same look gathers what unrolling needs to know. */
 #include "opt/sweep.h"
 
+enum { MOST_GUESSED_ROUNDS = 256 };
+
 Value find_slots(Sweep *sweep, Value source_place, Value declared_above) {
     const Inst *place = source_inst(sweep, source_place);
     if (place->op == OP_MEMBER || place->op == OP_INDEX) {
@@ -95,12 +97,14 @@ void sweep_loop(Sweep *sweep, const Inst *source) {
     uint32_t first_carried = sweep->carried.count;
     LoopSummary loop = summarize(sweep, sweep->next - 1);
     uint32_t rounds = sweep->optimizing ? rounds_to_unroll(sweep, &loop) : 0;
-    if (rounds) {
+    bool guessed = !rounds && sweep->guesses_rounds && !loop.continues && loop.exit_count;
+    if (rounds || guessed) {
         Scope *scope = open_scope(sweep, SCOPE_UNROLLED, OP_REGION, NULL, 0);
         scope->source_next = loop.end;
-        scope->rounds_left = rounds;
+        scope->rounds_left = guessed ? MOST_GUESSED_ROUNDS : rounds;
+        scope->guessed_size = guessed ? (uint32_t)MIN(loop.size, UINT32_MAX) : 0;
         scope->outer_copies = sweep->copy_count;
-        sweep->copy_count *= MAX(rounds - 1, 1);
+        sweep->copy_count *= MAX(rounds, 2) - 1;
         sweep->carried.count = first_carried;
         return;
     }
@@ -145,7 +149,12 @@ void sweep_continuing(Sweep *sweep, const Inst *source) {
 static void end_round(Sweep *sweep, Value condition) {
     bool leaves = is_constant(sweep->module, condition) && !constant_integer(sweep->module, condition);
     Scope *loop = top_scope(sweep);
-    if (!sweep->builder.reachable || leaves || !--loop->rounds_left) {
+    bool goes_round = sweep->builder.reachable && !leaves;
+    if (goes_round && loop->guessed_size) {
+        sweep->guessed_wrong = loop->rounds_left == 1 || sweep->unroll_fuel < loop->guessed_size;
+        sweep->unroll_fuel -= MIN(loop->guessed_size, sweep->unroll_fuel);
+    }
+    if (!goes_round || !--loop->rounds_left) {
         sweep->copy_count = loop->outer_copies;
         close_region(sweep);
         return;

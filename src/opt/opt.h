@@ -12,7 +12,7 @@ typedef struct OptSettings {
      * `precise`, flatten more ifs, make DISCARD_IF, and leave values as wide as they are. */
     bool machine;
     bool inline_all;     /* or fail at the limit Instructions. CALL_SUBROUTINE stays, with the functions it may call. */
-    bool unroll_all;     /* every loop whose number of rounds is known, however long; other loops stay */
+    bool unroll_all;     /* every loop that folding shows to end, unless it has a CONTINUE; other loops stay */
     bool unroll_indexed; /* likewise, but only loops that index something by a value that is not constant */
     bool flatten_all;    /* much longer ifs than usual become selects, if their arms have no effects */
     bool keep_loop_forms; /* WebGL 1: a counted loop keeps its phi, test and step, and indices gain no phis */
@@ -57,6 +57,10 @@ void remove_dead_code(Function *function);
 
 /* Likewise in every function, and also calls that have no effects, and the functions that are then uncalled. */
 void remove_module_dead_code(Module *module);
+
+/* Whether something is invariant or precise. An invariant output must come out the same in every shader that computes
+ * it alike (GLSL 4.60, 4.8.1), so no rewrite that changes floats may depend on the code around. */
+bool has_exact_outputs(const Module *module);
 
 /* How many operands name each instruction of the function, by Value. */
 uint32_t *count_uses(Arena *arena, const Function *function);

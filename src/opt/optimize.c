@@ -5,9 +5,7 @@
 /* Each round after the first splits the arrays whose indices the one before made constant. */
 enum { MOST_ROUNDS = 3 };
 
-/* An invariant output must come out the same in every shader that computes it alike (GLSL 4.60, 4.8.1), whatever else
- * they do, and which loose rules apply depends on what is around. */
-static bool has_exact_outputs(const Module *module) {
+bool has_exact_outputs(const Module *module) {
     const uint32_t exact = QUALIFIER_INVARIANT | QUALIFIER_PRECISE;
     FOR_EACH (Variable *, entry, &module->variables) {
         const Variable *variable = *entry;

@@ -134,7 +134,7 @@ static inline void sweep_instruction(Sweep *sweep, Value value) {
         sweep->builder.function->body.origins[result].name = body->origins[value].name;
 }
 
-/* False if it ran out of fuel for joins. */
+/* False if it gave up. */
 static bool run(Sweep *sweep, Function *function) {
     const FunctionPlan *plan = &sweep->survey->plans[function->index];
     bool forced = sweep->settings->unroll_all || sweep->settings->unroll_indexed;
@@ -147,7 +147,7 @@ static bool run(Sweep *sweep, Function *function) {
     enter_function(sweep, plan);
     if (function == sweep->module->main)
         promote_variables(sweep);
-    while (LIKELY(sweep->join_fuel >= 0)) {
+    while (LIKELY(sweep->join_fuel >= 0 && !sweep->guessed_wrong)) {
         Value value = sweep->next++;
         if (LIKELY(value < sweep->plan->source.body.count))
             sweep_instruction(sweep, value);
@@ -159,22 +159,25 @@ static bool run(Sweep *sweep, Function *function) {
     return false;
 }
 
-/* SSA form can be quadratic, as when each case of a long switch sets a variable of its own. Such a function is swept
- * again with its variables in memory. */
+/* A sweep may have to start again, at most twice. Where every loop must go, one whose rounds cannot be counted is
+ * unrolled anyway, in the hope that folding ends it; if not, all such loops stay. And SSA form can be quadratic, as
+ * when each case of a long switch sets a variable of its own; then the function's variables stay in memory. */
 bool sweep_function(Function *function, const Survey *survey, const OptSettings *settings, bool optimizing,
                     bool loose_floats) {
     Arena *scratch = function->module->job->scratch, mark = *scratch;
-    for (bool uses_slots = optimizing;; uses_slots = false) {
+    for (bool uses_slots = optimizing, guesses_rounds = settings->unroll_all;; guesses_rounds = false) {
         Sweep sweep = {.module = function->module,
                        .scratch = scratch,
                        .settings = settings,
                        .survey = survey,
                        .optimizing = optimizing,
                        .loose_floats = loose_floats,
-                       .uses_slots = uses_slots};
+                       .uses_slots = uses_slots,
+                       .guesses_rounds = guesses_rounds};
         bool finished = run(&sweep, function);
         arena_rewind(scratch, mark);
         if (finished)
             return sweep.worth_repeating && uses_slots;
+        uses_slots = sweep.join_fuel >= 0;
     }
 }

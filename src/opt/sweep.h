@@ -80,6 +80,7 @@ typedef struct Scope {
         };
         struct { /* SCOPE_UNROLLED */
             uint32_t rounds_left, outer_copies;
+            uint32_t guessed_size; /* of a round, if nothing says that `rounds_left` will do */
         };
     };
 } Scope;
@@ -133,6 +134,7 @@ typedef struct Sweep {
     /* loops.c and unroll.c */
     WordArray carried; /* slots with a phi at the head of an open loop */
     uint64_t unroll_fuel;
+    bool guesses_rounds, guessed_wrong;
     uint32_t copy_count; /* that the enclosing unrolled loops make */
 
     /* numbering.c */

@@ -196,6 +196,10 @@ class Unrolling(Case):
         self.expect("float a[4]; for (int i = 0; i < 4; i++) a[i] = v[i] * i; o = vec4(a[3], a[2], a[1], a[0]);",
                     loop=0, local=0)
 
+    def test_a_device_without_loops_gets_any_that_folding_ends(self):
+        self.expect_colour("3.0", "int n = 0; for (int i = 0; i < 70; i++) { n++; if (n == 3) i = 99; } o = vec4(n);",
+                           options=("--lower", "loops"))
+
     def test_loops_that_stay(self):
         for loop, options in (("for (int i = 0; i < 1000000000; i++)", ()), ("for (int i = 0; i < k; i++)", ()),
                               ("for (int i = 0; i < 3; i++)", ("-Os",)), ("[[dont_unroll]] for (int i = 0; i < 3; i++)", ())):
