@@ -121,6 +121,19 @@ typedef struct swz_parameter {
     swz_values initializer;  /* as the register holds it; of a sampler, its texture unit */
 } swz_parameter;
 
+/* For a GLSL target of another version: a resource of a Vulkan program, or a variable that had to change its name. */
+typedef struct swz_glsl_name {
+    const char *name, *glsl_name; /* of a block: the block's, not the instance's */
+    /* "texture", "image", "uniform_block", "storage_block", "input" or "output"; or "uniform", as which a push constant
+     * block, and a uniform block that the version lacks, are structs */
+    const char *kind;
+    uint32_t stages;
+    int32_t set, binding;
+    int32_t opengl_binding; /* the unit or binding point; the code states it where the version can */
+    const char *sampler;    /* that a separate texture is combined with */
+    int32_t sampler_set, sampler_binding, sampler_element;
+} swz_glsl_name;
+
 #define SWZ_LIST(T)                                                                                                    \
     struct {                                                                                                           \
         T *items;                                                                                                      \
@@ -156,6 +169,7 @@ typedef struct swz_reflection {
 
     /* What back ends add goes here, with its rows in src/link/json.c. */
     SWZ_LIST(swz_parameter) parameters;
+    SWZ_LIST(swz_glsl_name) glsl_names;
     const struct swz_gx2_shaders *machine; /* the registers and tables of R600, R700 and GX2 code */
 } swz_reflection;
 

@@ -22,8 +22,8 @@ static const Target targets[] = {
     [SWZ_TARGET_VULKAN] = {inline_and_prepare_for_vulkan, compile_to_spirv},
     [SWZ_TARGET_OPENGL] = {prepare_for_opengl, compile_to_spirv},
 
-    [SWZ_TARGET_GLSL] = {NULL, NULL},
-    [SWZ_TARGET_ESSL] = {NULL, NULL},
+    [SWZ_TARGET_GLSL] = {prepare_glsl_interface, compile_to_glsl},
+    [SWZ_TARGET_ESSL] = {prepare_glsl_interface, compile_to_glsl},
 
     [SWZ_TARGET_TGSI] = {prepare_for_machine, compile_to_vec4},
     [SWZ_TARGET_ARB] = {prepare_for_machine, compile_to_vec4},

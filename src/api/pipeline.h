@@ -18,6 +18,9 @@ void run_pipeline(Job *job, Program *program, bool reflect, Outputs *outputs);
 /* Fails the job if the options name no target, or ask what their target lacks. */
 void check_target(Job *job);
 
+/* The preparation for a GLSL target, which does nothing where that is the source's own language. */
+void prepare_glsl_interface(Program *program);
+
 /* Each lowers, optimises and writes every stage of a program that is already prepared and, if wanted, reflected. */
 void compile_to_spirv(Job *job, Program *program, Outputs *outputs);
 void compile_to_glsl(Job *job, Program *program, Outputs *outputs);
@@ -46,8 +49,8 @@ static inline void after_step(const Module *module, const char *step) {
 }
 
 static inline void after_program_step(const Program *program, const char *step) {
-    FOR_EACH_STAGE(module, program)
-    after_step(module, step);
+    FOR_EACH_STAGE (module, program)
+        after_step(module, step);
 }
 
 #endif

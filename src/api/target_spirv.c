@@ -18,14 +18,13 @@ void compile_to_spirv(Job *job, Program *program, Outputs *outputs) {
     SpirvTarget target = target_of(options);
 
     FOR_EACH_STAGE (module, program)
-        if (spirv_needs_inlining(module))
+        if (options->optimization == SWZ_OPTIMIZE_NONE && spirv_needs_inlining(module))
             inline_calls(module, INLINE_OPAQUE);
     if (options->lower) {
         FOR_EACH_STAGE (module, program)
             lower_as_asked(module);
     } else if (options->optimization != SWZ_OPTIMIZE_NONE) {
-        optimize_program(program, &(OptSettings){.for_size = options->optimization == SWZ_OPTIMIZE_SIZE,
-                                                 .scalar_selects = target.version < 140});
+        optimize_program(program, &(OptSettings){.for_size = options->optimization == SWZ_OPTIMIZE_SIZE});
     }
     after_program_step(program, "optimising");
 

@@ -210,7 +210,7 @@ static Variable *make_fragment_output(const Module *module, Builtin builtin, int
 }
 
 /* gl_FragColor goes to every draw buffer. A second source leaves room for only a few. */
-static void replace_fragment_outputs(Module *module) {
+void replace_fragment_outputs(Module *module) {
     const int32_t *limits = module->job->limits;
     bool has_second = make_fragment_output(module, BUILTIN_SECONDARY_FRAG_COLOR, 1) != NULL;
     has_second |= make_fragment_output(module, BUILTIN_SECONDARY_FRAG_DATA, 1) != NULL;
@@ -231,6 +231,10 @@ static void replace_fragment_outputs(Module *module) {
 void replace_compatibility_builtins(Program *program) {
     if (program->stages[SWZ_STAGE_FRAGMENT])
         replace_fragment_outputs(program->stages[SWZ_STAGE_FRAGMENT]);
+    replace_fixed_function_variables(program);
+}
+
+void replace_fixed_function_variables(Program *program) {
     if (!program->dialect.compatibility)
         return;
     FOR_EACH_STAGE (module, program)

@@ -96,6 +96,13 @@ static const Field parameter_fields[] = {
     ROW(INT, channel), ROW(INT, count), ROW(STRING, binding), ROW(VALUES, initializer), {0}};
 #undef OBJECT
 
+#define OBJECT swz_glsl_name
+static const Field glsl_name_fields[] = {
+    ROW(STRING, name), ROW(STRING, glsl_name), ROW(STRING, kind), ROW(STAGES, stages), ROW(INT, set), ROW(INT, binding),
+    ROW(INT, opengl_binding), ROW(STRING, sampler), ROW(INT, sampler_set), ROW(INT, sampler_binding),
+    ROW(INT, sampler_element), {0}};
+#undef OBJECT
+
 #define OBJECT swz_reflection
 static const Field reflection_fields[] = {
     ROW(STRING, dialect), ROW(INT, version), ROW(BOOL, es),
@@ -117,6 +124,7 @@ static const Field reflection_fields[] = {
     ROW(STRING, depth_layout), ROW(BOOL, uses_discard), ROW(BOOL, early_fragment_tests),
     ROW(INT, default_block), ROW(VALUES, default_block_data), ROW(STRINGS, device_features),
     LIST(parameters, parameter_fields),
+    LIST(glsl_names, glsl_name_fields),
     {0}};
 #undef OBJECT
 /* clang-format on */

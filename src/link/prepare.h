@@ -40,6 +40,10 @@ Interface *interface_after(const Linker *linker, const Module *producer);
 /* compatibility.c: the compatibility profile's inputs and outputs become ordinary ones. */
 void replace_compatibility_builtins(Program *program);
 
+/* Its two halves. */
+void replace_fragment_outputs(Module *module);
+void replace_fixed_function_variables(Program *program);
+
 /* capture.c: gives all that is captured an output, and the qualifiers that SPIR-V needs. */
 void realize_captures(Program *program);
 

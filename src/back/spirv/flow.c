@@ -3,7 +3,8 @@
  * - An empty arm, or an empty default, is an edge straight to the merge block.
  * - An if with an arm that is only a BREAK or a CONTINUE is a conditional branch, and no construct.
  * - A loop's header holds the code down to its first branch, which is mostly its test.
- * - A loop's last block is its continue target, if no CONTINUE needs another. */
+ *
+ * A continue target always has a block of its own: Mesa computes wrong values where it holds a whole body. */
 #include "back/spirv/writer.h"
 
 /* Edges to one label are a list from the latest back. Index 0 ends it. */
@@ -24,7 +25,7 @@ typedef struct Construct {
     Id second_arm; /* the label of an if's ELSE; or, where that arm only jumps, the block that is open meanwhile */
     bool is_branch, second_arm_jumps; /* of an if that is no construct */
     uint32_t breakable, loop;         /* the innermost of each: indices among the open constructs */
-    uint32_t phis_at, continue_at;    /* in the code of a loop's header */
+    uint32_t phis_at;                 /* in the code of a loop's header */
 } Construct;
 
 typedef enum BlockState {
@@ -39,7 +40,6 @@ struct Flow {
     Array(Edge) edges;
     BlockState state;
     uint32_t arrivals; /* the last edge to the block that was last started */
-    Id plain_block;    /* the latest that is no merge block */
 };
 
 static const Inst *insts_of(const Writer *writer) {
@@ -65,11 +65,6 @@ static void start_block(Writer *writer, Id label) {
     writer->block = label;
     writer->line = 0;
     writer->flow->state = BLOCK_OPEN;
-}
-
-static void start_plain_block(Writer *writer, Id label) {
-    start_block(writer, label);
-    writer->flow->plain_block = label;
 }
 
 static void start_target(Writer *writer, Target target) {
@@ -141,7 +136,7 @@ static void open_loop(Writer *writer, Value value) {
 static void merge_loop(Writer *writer) {
     if (writer->flow->state != BLOCK_LOOP_HEADER)
         return;
-    Construct *loop = &writer->flow->open.items[innermost(writer)->loop];
+    const Construct *loop = &writer->flow->open.items[innermost(writer)->loop];
     const Inst *inst = &insts_of(writer)[loop->first];
     uint32_t mask = hint(writer, inst, 0);
     uint32_t parameters = inst->count ? inst->count - 1u : 0;
@@ -149,7 +144,6 @@ static void merge_loop(Writer *writer) {
         mask &= writer->version < 110 ? SpvLoopControlDependencyInfiniteMask - 1 : SpvLoopControlMinIterationsMask - 1;
         parameters = mask & SpvLoopControlDependencyLengthMask ? 1 : 0;
     }
-    loop->continue_at = writer->sections[SECTION_CODE].count + 2;
     uint32_t *out = spirv_begin(writer, SECTION_CODE, SpvOpLoopMerge, 3 + parameters);
     out[0] = loop->exit.label;
     out[1] = loop->continuing.label;
@@ -165,7 +159,7 @@ static void leave_loop_header(Writer *writer) {
     merge_loop(writer);
     Id body = spirv_new_id(writer);
     SPIRV_STATEMENT(writer, SpvOpBranch, body);
-    start_plain_block(writer, body);
+    start_block(writer, body);
 }
 
 static void write_while(Writer *writer, const Inst *inst) {
@@ -174,15 +168,11 @@ static void write_while(Writer *writer, const Inst *inst) {
     merge_loop(writer);
     SPIRV_STATEMENT(writer, SpvOpBranchConditional, condition, body, exit->label);
     add_edge(writer, exit, writer->block);
-    start_plain_block(writer, body);
+    start_block(writer, body);
 }
 
 static void start_continuing(Writer *writer) {
     Construct *loop = innermost(writer);
-    if (writer->block && writer->block == writer->flow->plain_block && !loop->continuing.last_edge) {
-        writer->sections[SECTION_CODE].items[loop->continue_at] = writer->block;
-        return;
-    }
     go_to(writer, &loop->continuing);
     start_target(writer, loop->continuing);
 }
@@ -232,7 +222,7 @@ static void open_branch(Writer *writer, Value value, Id condition, Op jump, bool
     construct->second_arm_jumps = second_arm_jumps;
     construct->second_arm = rest;
     if (second_arm_jumps)
-        start_plain_block(writer, rest);
+        start_block(writer, rest);
     else
         writer->flow->state = BLOCK_BRANCHED;
 }
@@ -279,7 +269,7 @@ static void start_else(Writer *writer) {
         construct->second_arm = writer->block;
         resume_branched(writer, construct->header);
     } else {
-        start_plain_block(writer, construct->second_arm);
+        start_block(writer, construct->second_arm);
     }
 }
 

@@ -33,7 +33,7 @@ static void start_writer(Writer *writer, Module *module, SpirvTarget target) {
                        .vulkan_version = target.vulkan_version,
                        .names = !job->options->strip_names,
                        .debug_info = job->options->debug_info,
-                       .next_id = 1,
+                       .next_id = STANDARD_SET_ID + 1,
                        .function = module->main};
     writer->memory_model = has_mode(&module->modes, MODE_VULKAN_MEMORY_MODEL) || has_cooperative_matrices(module);
     writer->storage_buffer_class =

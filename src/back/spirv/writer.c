@@ -163,7 +163,7 @@ Id spirv_import(Writer *writer, const char *set) {
             return import->id;
     if (starts_with(set, "NonSemantic.") && writer->version < 160)
         spirv_extension(writer, "SPV_KHR_non_semantic_info");
-    Id id = spirv_new_id(writer);
+    Id id = same_string(set, "GLSL.std.450") ? STANDARD_SET_ID : spirv_new_id(writer);
     array_push(writer->arena, &writer->imports, (Import){set, id});
     spirv_emit_string(writer, SECTION_IMPORTS, SpvOpExtInstImport, &id, 1, set, strlen(set));
     return id;

@@ -14,6 +14,9 @@
 
 typedef uint32_t Id;
 
+/* That of GLSL.std.450, if it is imported. Scripts that read other compilers' listings expect it. */
+enum { STANDARD_SET_ID = 1 };
+
 /* In the order of the module (SPIR-V 1.6, 2.4). */
 typedef enum Section {
     SECTION_CAPABILITIES,
