@@ -10,6 +10,7 @@ option(SWIZZLE_TESTS "Build the tests" OFF)
 option(SWIZZLE_BENCH "Build the benchmarks" OFF)
 option(SWIZZLE_WERROR "Treat warnings as errors" OFF)
 option(SWIZZLE_SANITIZE "Build with ASan, UBSan, assertions and the IR validator" OFF)
+option(SWIZZLE_FUZZ "With clang, SWIZZLE_SANITIZE and SWIZZLE_TESTS: build the fuzz targets for libFuzzer" OFF)
 option(SWIZZLE_LTO "Optimise across files" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT SWIZZLE_SANITIZE)
@@ -34,7 +35,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wvla -Wno-missing-field-initializers $<$<BOOL:${SWIZZLE_WERROR}>:-Werror>)
 if(SWIZZLE_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DSWIZZLE_SANITIZE
+                      $<$<BOOL:${SWIZZLE_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -39,6 +39,7 @@ static ArenaBlock *take_block(Heap *heap, size_t size) {
 
 static void return_block(Heap *heap, ArenaBlock *block) {
     heap->used_bytes -= block->size;
+    ASAN_POISON_MEMORY_REGION(block + 1, (size_t)block->size - sizeof *block);
     if (heap->spare_bytes + block->size > MOST_SPARE_BYTES) {
         heap->allocator.release(heap->allocator.user, block, (size_t)block->size);
         return;
@@ -48,14 +49,14 @@ static void return_block(Heap *heap, ArenaBlock *block) {
     heap->spare = block;
 }
 
-void *arena_alloc_in_new_block(Arena *arena, size_t size) {
+NO_INLINE void arena_add_block(Arena *arena, size_t least_size) {
     size_t step = arena->blocks ? (size_t)MIN(arena->blocks->size * 2, LARGEST_STEP_BYTES) : FIRST_BLOCK_BYTES;
-    ArenaBlock *block = take_block(arena->heap, MAX(step, size + sizeof(ArenaBlock)));
+    ArenaBlock *block = take_block(arena->heap, MAX(step, least_size + sizeof(ArenaBlock)));
     block->previous = arena->blocks;
     arena->blocks = block;
-    arena->next = (char *)(block + 1) + size;
+    arena->next = (char *)(block + 1);
     arena->end = (char *)block + block->size;
-    return block + 1;
+    ASAN_POISON_MEMORY_REGION(arena->next, (size_t)(arena->end - arena->next));
 }
 
 void *arena_copy(Arena *arena, const void *memory, size_t size) {
@@ -81,6 +82,7 @@ void arena_rewind(Arena *arena, Arena mark) {
         return_block(arena->heap, block);
     }
     *arena = mark;
+    ASAN_POISON_MEMORY_REGION(arena->next, (uintptr_t)arena->end - (uintptr_t)arena->next);
 }
 
 void arena_release(Arena *arena) {

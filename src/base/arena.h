@@ -6,6 +6,16 @@
 
 #include "base/common.h"
 
+/* Under AddressSanitizer only what has been handed out can be touched, and a gap follows each allocation. */
+#ifdef SWIZZLE_SANITIZE
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 typedef struct ArenaBlock ArenaBlock;
 
 /* What longjmp hands to Heap.escape. */
@@ -28,15 +38,16 @@ typedef struct Arena {
 
 enum { ARENA_ALIGNMENT = 8 };
 
-void *arena_alloc_in_new_block(Arena *arena, size_t size);
+void arena_add_block(Arena *arena, size_t least_size);
 
 /* Uninitialised memory. */
 static inline void *arena_alloc(Arena *arena, size_t size) {
-    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
-    if (UNLIKELY(size >= (uintptr_t)arena->end - (uintptr_t)arena->next))
-        return arena_alloc_in_new_block(arena, size);
+    size_t taken = (size + ARENA_GAP + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    if (UNLIKELY(taken >= (uintptr_t)arena->end - (uintptr_t)arena->next))
+        arena_add_block(arena, taken);
     void *memory = arena->next;
-    arena->next += size;
+    arena->next += taken;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 

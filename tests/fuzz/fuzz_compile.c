@@ -1,0 +1,9 @@
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Case parsed;
+    read_case(&parsed, data, size);
+    if (parsed.source_count)
+        check_result(swz_compile(fuzz_context(), parsed.sources, &parsed.options), &parsed.options);
+    return 0;
+}
