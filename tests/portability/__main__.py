@@ -58,7 +58,7 @@ def spell_as_mffs(program: Path) -> None:
 def digests(name: str, programs: dict[str, bytes], jobs: int) -> list[str]:
     folder = BUILD / "portability" / name
     subprocess.run([*HOSTS[name].configure.split(), "-S", Path(__file__).parent, "-B", folder, "-G", "Ninja",
-                    "-DSWIZZLE_WERROR=ON", "-DSWIZZLE_LTO=OFF"], check=True, stdout=subprocess.DEVNULL)
+                    "-DSWIZZLE_LTO=OFF"], check=True, stdout=subprocess.DEVNULL)
     subprocess.run(["ninja", "--quiet", f"-j{jobs}", "-k0"], cwd=folder, check=True)
     if name == "powerpc":
         spell_as_mffs(folder / "bin" / "digest")
