@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.conformance import compiler
 
 SAMPLER = "layout(binding = 0) uniform sampler2D s;"
+MATRIX = "coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator> m;"
 
 # Stage, version and extensions, globals, the body of main, and words of the error.
 OPENGL_ERRORS = [
@@ -43,6 +44,16 @@ VULKAN_ERRORS = [
     ("vert", "450 KHR_shader_subgroup_clustered", "", "subgroupClusteredAdd(1, 3u);", "power of two"),
     ("frag", "450", "layout(binding = 0) uniform texture2D t;", "textureSize(t, 0);", "GL_EXT_samplerless"),
     ("frag", "450", "layout(binding = 0, rgba8i) uniform iimage2D i;", "imageAtomicAdd(i, ivec2(0), 1);", "rgba8i"),
+    ("comp", "450 EXT_long_vector", "vector<int, 5> a; vector<int, 6> b;", "a + b;", "'vector<int, 5>' and"),
+    ("comp", "450 EXT_long_vector", "", "vector<int, 5>(1, 2);", "needs 5 components"),
+    ("comp", "450 NV_cooperative_matrix2", "tensorLayoutNV<2> t;", "sliceTensorLayoutNV(t, 0, 1);", "takes 5 arg"),
+    ("comp", "450 NV_cooperative_matrix2", "", "createTensorViewNV(2, false, 2, 0);", "from 0 to 1"),
+    ("comp", "450 NV_cooperative_matrix2", MATRIX + "int f(int x) { return x; }", "coopMatPerElementNV(m, m, f);",
+     "'float f(uint, uint, float)'"),
+    ("comp", "450 KHR_cooperative_matrix", MATRIX, "coopMatMulAdd(m, m, m);", "gl_MatrixUseA"),
+    ("comp", "460 ARM_tensors", "uniform tensorARM<int, 2> t;", "tensorSizeARM(t, 2);", "below the tensor's rank"),
+    ("frag", "450 EXT_descriptor_heap", "layout(descriptor_heap, binding = 0) uniform sampler s[];", "", "a binding"),
+    ("frag", "450 EXT_descriptor_heap", "layout(descriptor_heap) uniform sampler2D s[];", "", "combined sampler"),
     ("rgen", "460 EXT_ray_tracing", "", "executeCallableEXT(0u, 2);", "layout(location = 2)"),
     ("comp", "450 KHR_memory_scope_semantics", "shared int n;",
      "atomicLoad(n, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);", "release semantics"),
@@ -71,7 +82,8 @@ class Rules(unittest.TestCase):
         self.check_errors("vulkan", VULKAN_ERRORS)
 
     def defines(self, version, macro, *options):
-        return self.refusal(f"#version {version}\n#ifndef {macro}\n#error\n#endif\nvoid main() {{}}\n", *options) is None
+        text = f"#version {version}\n#ifndef {macro}\n#error\n#endif\nvoid main() {{}}\n"
+        return self.refusal(text, *options) is None
 
     def test_macros_follow_the_version_the_dialect_and_the_options(self):
         self.assertTrue(self.defines("450", "VULKAN"))

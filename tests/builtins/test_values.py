@@ -1,6 +1,7 @@
-"""Runs the functions that the front end builds from several operations, and checks them against Python's integers."""
+"""Runs the functions that the front end builds from several operations, and checks them against Python's numbers."""
 
 import itertools
+import math
 import struct
 import tempfile
 import unittest
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from tests.conformance import compiler
 from tests.support import vulkan
-from tests.support.scene import Scene
+from tests.support.scene import Scene, floats
 
 RANGES = {"int": (-2**31, 2**31 - 1), "uint": (0, 2**32 - 1)}
 
@@ -43,6 +44,10 @@ def expectations(kind):
 
 
 class Values(unittest.TestCase):
+    def link(self, source):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        return compiler.link(compiler.write_sources([("comp", source)], folder), folder / "out")
+
     def check(self, kind):
         least, most = RANGES[kind]
         numbers = sorted({wrap(n, least) for n in (0, 1, -1, -2, 12, 0x18000, least, least + 1, most, most - 1, 2**31)})
@@ -60,8 +65,7 @@ class Values(unittest.TestCase):
                 {kind} a = inputs[2u * i], b = inputs[2u * i + 1u], c, d;
                 {stores}
             }}"""
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        program = compiler.link(compiler.write_sources([("comp", source)], folder), folder / "out")
+        program = self.link(source)
         inputs = b"".join(struct.pack("2I", a % 2**32, b % 2**32) for a, b in pairs)
         scene = Scene(buffers={"Inputs": inputs, "Results": bytes(4 * len(pairs) * len(calls))},
                       groups=(len(pairs), 1, 1))
@@ -74,3 +78,36 @@ class Values(unittest.TestCase):
 
     def test_unsigned(self):
         self.check("uint")
+
+    def test_long_vectors(self):
+        """Once its loops are unrolled, no long vector is left, so a driver without the extension can run it."""
+        a, b = (0.5, -0.5, 0.1, 0.7, 0.0), (-0.6, 0.0, 0.0, -0.8, 0.0)
+        dot = sum(x * y for x, y in zip(a, b))
+        expected = {
+            "dot(a, b)": dot,
+            "distance(a, b)": math.dist(a, b),
+            "normalize(a * 3)[3]": a[3],
+            "reflect(a, b)[0]": a[0] - 2 * dot * b[0],
+            "refract(a, b, 0.5)[3]": 0.5 * a[3] - (0.5 * dot + math.sqrt(1 - 0.25 * (1 - dot * dot))) * b[3],
+            "refract(a, b, 9.0)[3]": 0,
+            "faceforward(a, -a, b)[1]": -a[1],
+            "(1 - a + b)[1]": 1 - a[1] + b[1],
+            "mix(a, b, lessThan(b, a))[0]": b[0],
+            "float(all(lessThanEqual(b, a))) + 2.0 * float(any(equal(a, b)))": 2,
+            "(modf(a * 5, b), b[3])": 3,
+            "vec2(vector<int, 5>(a * 5)).y": -2,
+        }
+        stores = "".join(f"results[{n}] = {call};" for n, call in enumerate(expected))
+        program = self.link(f"""#version 450
+            #extension GL_EXT_long_vector : require
+            layout(local_size_x = 1) in;
+            layout(std430, binding = 0) buffer Inputs {{ vec4 heads[2]; vec2 tails; }};
+            layout(std430, binding = 1) buffer Results {{ float results[]; }};
+            void main() {{
+                vector<float, 5> a = vector<float, 5>(heads[0], tails.x), b = vector<float, 5>(heads[1], tails.y);
+                {stores}
+            }}""")
+        inputs = struct.pack("10f", *a[:4], *b[:4], a[4], b[4])
+        scene = Scene(buffers={"Inputs": inputs, "Results": bytes(4 * len(expected))})
+        for (call, value), result in zip(expected.items(), floats(vulkan.run(program, scene).buffers["Results"])):
+            self.assertAlmostEqual(result, value, 5, call)

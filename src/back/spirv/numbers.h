@@ -191,5 +191,10 @@
 #define SpvCapabilityDescriptorHeapEXT 5128
 #define SpvCapabilityTileShadingQCOM 4495
 #define SpvCapabilityPushConstantBanksNV 5423
+#define SpvCapabilityCooperativeMatrixConversionQCOM 4496
+#define SpvOpBitCastArrayQCOM 4497
+#define SpvOpCompositeConstructCoopMatQCOM 4540
+#define SpvOpCompositeExtractCoopMatQCOM 4541
+#define SpvOpExtractSubArrayQCOM 4542
 
 #endif

@@ -176,6 +176,8 @@ static Id array_type_id(Writer *writer, const Type *type, Form form) {
 }
 
 static Id long_vector_type_id(Writer *writer, const Type *type, Form form) {
+    if (!writer->vulkan_version)
+        spirv_refuse(writer, "long vectors");
     spirv_capability(writer,
                      same_string(type->name, "vector") ? SpvCapabilityLongVectorEXT : SpvCapabilityCooperativeVectorNV);
     Id component = spirv_type_in_form(writer, type->element, form);

@@ -72,7 +72,7 @@ enum {
 #define SPECIAL(name) .method = METHOD_##name
 
 static const struct Names {
-#define FUNCTION(name, ...) NAME_MEMBER(#name)
+#define FUNCTION(name, ...) NAME_MEMBER(name, #name)
 #include "front/builtins/functions.def"
 #undef FUNCTION
 } names = {
@@ -85,7 +85,7 @@ static const struct Names {
     .result = first, .parameters = {__VA_ARGS__}, .parameter_count = COUNT_OF(((Pattern[]){__VA_ARGS__})) - 1
 const FunctionRow function_rows[] = {
 #define FUNCTION(name, gate, stages, how, domain, ...)                                                                 \
-    {NAME_OFFSET, gate, stages, domain, how, RESULT_AND_PARAMETERS(__VA_ARGS__, 0)},
+    {NAME_OFFSET(name), gate, stages, domain, how, RESULT_AND_PARAMETERS(__VA_ARGS__, 0)},
 #include "front/builtins/functions.def"
 #undef FUNCTION
 };

@@ -6,12 +6,12 @@
 
 /* ---- Names ---- */
 
-/* A table's names are the members of one struct, each called after its row's line. A row then begins with a 16-bit
- * offset and holds no pointer, so loading the library relocates nothing. */
-#define PASTE_LINE(line) line_##line
-#define LINE_MEMBER(line) PASTE_LINE(line)
-#define NAME_MEMBER(text) char LINE_MEMBER(__LINE__)[sizeof(text)];
-#define NAME_OFFSET offsetof(struct Names, LINE_MEMBER(__LINE__))
+/* A table's names are the members of one struct, each called after its row's name and line. A row then begins with a
+ * 16-bit offset and holds no pointer, so loading the library relocates nothing. */
+#define PASTE_LINE(id, line) id##_##line
+#define LINE_MEMBER(id, line) PASTE_LINE(id, line)
+#define NAME_MEMBER(id, text) char LINE_MEMBER(id, __LINE__)[sizeof(text)];
+#define NAME_OFFSET(id) offsetof(struct Names, LINE_MEMBER(id, __LINE__))
 
 /* Rows are sorted by strcmp(). Those of one name are a family. */
 typedef struct Table {

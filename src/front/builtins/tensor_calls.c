@@ -168,6 +168,27 @@ static void check_tensor_transfer(const Call *call, bool reads) {
         require(call, argument_type(call, 4) == element, 4, "of the tensor's element type");
 }
 
+/* ---- GL_QCOM_cooperative_matrix_conversion ---- */
+
+static bool require_numbers(const Call *call, uint32_t index) {
+    const Type *type = argument_type(call, index);
+    return require(call, type->length && type->element->kind == TYPE_SCALAR && type->element != BOOL_TYPE, index,
+                   "a sized array of numbers");
+}
+
+static void check_array_conversion(const Call *call, bool keeps_bits) {
+    uint32_t last = call->count - 1;
+    if (!require_numbers(call, 0) || !require_numbers(call, last))
+        return;
+    const Type *from = argument_type(call, 0), *to = argument_type(call, last);
+    if (!keeps_bits)
+        require(call, to->element == from->element, last, "an array of the same elements");
+    else if (!from->specialized_length && !to->specialized_length)
+        require(call,
+                from->length * scalar_bits(from->element->scalar) == to->length * scalar_bits(to->element->scalar),
+                last, "an array of as many bytes");
+}
+
 /* ---- All of them ---- */
 
 static void check_vectors(const Call *call, uint32_t count) {
@@ -212,6 +233,10 @@ void check_tensor_call(const Call *call, Intrinsic intrinsic, Value *values) {
     case INTRINSIC_COOP_VEC_LOAD_NV:
     case INTRINSIC_COOP_VEC_STORE_NV:
     case INTRINSIC_COOP_VEC_REDUCE_SUM_ACCUMULATE_NV: check_vectors(call, 1); break;
+    case INTRINSIC_BITCAST_QCOM: check_array_conversion(call, true); break;
+    case INTRINSIC_EXTRACT_SUB_ARRAY_QCOM: check_array_conversion(call, false); break;
+    case INTRINSIC_VECTOR_TO_COOPMAT_QCOM: require_numbers(call, 0); break;
+    case INTRINSIC_COOPMAT_TO_VECTOR_QCOM: require_numbers(call, 1); break;
     case INTRINSIC_TENSOR_READ_ARM: check_tensor_transfer(call, true); break;
     case INTRINSIC_TENSOR_WRITE_ARM: check_tensor_transfer(call, false); break;
     case INTRINSIC_TENSOR_SIZE_ARM:

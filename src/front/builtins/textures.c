@@ -76,7 +76,7 @@ static const uint32_t shape_bits[SHAPE_KEY(DIMENSION_ATTACHMENT + 1, 0, 0, 0)] =
 };
 
 static const struct Names {
-#define TEXTURE(name, ...) NAME_MEMBER(#name)
+#define TEXTURE(name, ...) NAME_MEMBER(name, #name)
 #include "front/builtins/textures.def"
 #undef TEXTURE
 } names = {
@@ -89,7 +89,7 @@ static const struct Names {
 #define ACCESS_INTRINSIC(id) ACCESS_AS_INTRINSIC, INTRINSIC_##id
 const TextureRow texture_rows[] = {
 #define TEXTURE(name, gate, access, form, sampler_shapes)                                                              \
-    {NAME_OFFSET, gate, form, ACCESS_##access, .shapes = (sampler_shapes)},
+    {NAME_OFFSET(name), gate, form, ACCESS_##access, .shapes = (sampler_shapes)},
 #include "front/builtins/textures.def"
 #undef TEXTURE
 };

@@ -92,26 +92,25 @@ typedef struct VariableRow {
 #define RECORD(id) 0, .record = id
 
 #define INPUT(name, gate, stages, builtin, flags, type)                                                                \
-    ROW("gl_" #name, gate, stages, KIND_VARIABLE, STORAGE_INPUT, BUILTIN_##builtin, flags, type)
+    ROW(name, gate, stages, KIND_VARIABLE, STORAGE_INPUT, BUILTIN_##builtin, flags, type)
 #define OUTPUT(name, gate, stages, builtin, flags, type)                                                               \
-    ROW("gl_" #name, gate, stages, KIND_VARIABLE, STORAGE_OUTPUT, BUILTIN_##builtin, flags, type)
-#define STATE(name, gate, flags, type)                                                                                 \
-    ROW("gl_" #name, gate, ALL, KIND_VARIABLE, STORAGE_UNIFORM, BUILTIN_STATE, flags, type)
-#define CONSTANT(name, gate, type, value) ROW("gl_" #name, gate, ALL, KIND_CONSTANT, 0, value, 0, type)
-#define LIMIT(name, gate, type, limit) ROW("gl_" #name, gate, ALL, KIND_LIMIT, 0, LIMIT_##limit, 0, type)
+    ROW(name, gate, stages, KIND_VARIABLE, STORAGE_OUTPUT, BUILTIN_##builtin, flags, type)
+#define STATE(name, gate, flags, type) ROW(name, gate, ALL, KIND_VARIABLE, STORAGE_UNIFORM, BUILTIN_STATE, flags, type)
+#define CONSTANT(name, gate, type, value) ROW(name, gate, ALL, KIND_CONSTANT, 0, value, 0, type)
+#define LIMIT(name, gate, type, limit) ROW(name, gate, ALL, KIND_LIMIT, 0, LIMIT_##limit, 0, type)
 
 static const struct Names {
-#define ROW(name, ...) NAME_MEMBER(name)
+#define ROW(name, ...) NAME_MEMBER(name, "gl_" #name)
 #include "front/builtins/variables.def"
 #undef ROW
 } names = {
-#define ROW(name, ...) name,
+#define ROW(name, ...) "gl_" #name,
 #include "front/builtins/variables.def"
 #undef ROW
 };
 
 static const VariableRow variable_rows[] = {
-#define ROW(name, ...) {NAME_OFFSET, __VA_ARGS__},
+#define ROW(name, ...) {NAME_OFFSET(name), __VA_ARGS__},
 #include "front/builtins/variables.def"
 #undef ROW
 };

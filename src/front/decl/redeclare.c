@@ -209,6 +209,12 @@ static void redeclare_block_array(Parser *parser, const Declarator *block, Symbo
         complain(parser, block->range, "'%s' must be declared again above its first use", variable->name);
     FOR_RANGE (i, declared->length) {
         uint32_t index = find_member(parser, original, members[i].name);
+        /* GL_EXT_mesh_shader shows this member in its block, so shaders copy it without enabling its extension. */
+        if (index == original->length && same_string(original->name, "gl_MeshPerPrimitiveEXT") &&
+            same_string(members[i].name, "gl_PrimitiveShadingRateEXT") && members[i].type == INT_TYPE) {
+            members[i].qualifiers.builtin = BUILTIN_PRIMITIVE_SHADING_RATE;
+            continue;
+        }
         if (index == original->length) {
             report_stray_member(parser, declared, &members[i]);
             continue;

@@ -107,6 +107,18 @@ static bool is_reinterpretation(const Parser *parser, const Type *to, const Type
     return is_handle(parser, from) && (is_address(to) || (to->kind == TYPE_POINTER && from->kind == TYPE_POINTER));
 }
 
+Expr *make_reinterpretation(Parser *parser, const Type *type, Expr *operand, Range range) {
+    /* An address that is made a reference and back is the constant that it was, so shaders can spell a sizeof. */
+    const Expr *origin = operand;
+    while (origin->kind == EXPR_UNARY && origin->type->kind == TYPE_POINTER)
+        origin = origin->first;
+    if (origin->kind == EXPR_VALUE && origin->type == type && is_known(origin))
+        return value_expr(parser, origin->value, range);
+    Expr *expr = new_operation(parser, EXPR_UNARY, type == operand->type ? OP_NOP : OP_BITCAST, type, range, operand);
+    expr->flags |= EXPR_UNFOLDED;
+    return expr;
+}
+
 static Expr *make_combined_sampler(Parser *parser, const Type *type, Expr *arguments, Range range) {
     ImageShape shape = type->image;
     shape.shadow = false;
@@ -152,18 +164,8 @@ Expr *make_constructor(Parser *parser, const Type *type, Expr *arguments, Range 
     if (!arguments)
         return REJECT(parser, range, "the constructor of '%s' needs arguments", spell(parser, type));
     if (UNLIKELY(!is_numeric(type) || !is_numeric(arguments->type)) && !arguments->next &&
-        is_reinterpretation(parser, type, arguments->type)) {
-        /* An address that is made a reference and back is the constant that it was. */
-        const Expr *origin = arguments;
-        while (origin->kind == EXPR_UNARY && origin->type->kind == TYPE_POINTER)
-            origin = origin->first;
-        if (origin->kind == EXPR_VALUE && origin->type == type && is_known(origin))
-            return value_expr(parser, origin->value, range);
-        Expr *expr =
-            new_operation(parser, EXPR_UNARY, type == arguments->type ? OP_NOP : OP_BITCAST, type, range, arguments);
-        expr->flags |= EXPR_UNFOLDED;
-        return expr;
-    }
+        is_reinterpretation(parser, type, arguments->type))
+        return make_reinterpretation(parser, type, arguments, range);
     if (UNLIKELY(is_long_vector(type) || (is_scalar_or_vector(type) && is_long_vector(arguments->type))))
         return make_from_components(parser, type, arguments, range);
     switch (type->kind) {

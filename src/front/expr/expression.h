@@ -226,6 +226,9 @@ Storage storage_of(const Expr *expr);
 
 Expr *make_constructor(Parser *parser, const Type *type, Expr *arguments, Range range);
 
+/* Between an address and a buffer reference, a bindless handle or an acceleration structure. */
+Expr *make_reinterpretation(Parser *parser, const Type *type, Expr *operand, Range range);
+
 /* An initializer, which may be a list in braces. An unsized type takes its sizes from it. */
 Expr *parse_initializer(Parser *parser, const Type *type);
 

@@ -118,9 +118,7 @@ static bool needs_integer_feature(Op op) {
 }
 
 static Expr *bitcast_expr(Parser *parser, Expr *operand, const Type *type) {
-    Expr *cast = new_operation(parser, EXPR_UNARY, OP_BITCAST, type, operand->range, operand);
-    cast->flags |= EXPR_VARIES;
-    return cast;
+    return make_reinterpretation(parser, type, operand, operand->range);
 }
 
 static Expr *wide_operation(Parser *parser, Op op, Expr *left, Expr *right) {
