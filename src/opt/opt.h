@@ -15,8 +15,7 @@ typedef struct OptSettings {
     bool unroll_all;     /* every loop that folding shows to end, unless it has a CONTINUE; other loops stay */
     bool unroll_indexed; /* likewise, but only loops that index something by a value that is not constant */
     bool flatten_all;    /* much longer ifs than usual become selects, if their arms have no effects */
-    bool keep_loop_forms; /* WebGL 1: a counted loop keeps its phi, test and step, and indices gain no phis */
-    bool scalar_selects;  /* make SELECT only of scalars and vectors, as older SPIR-V needs */
+    bool scalar_selects; /* ignored: only scalars and vectors are ever selected */
 } OptSettings;
 
 void optimize_module(Module *module, const OptSettings *settings);

@@ -251,7 +251,7 @@ void tabulate_edges(Sweep *sweep, EdgeList edges);
 
 /* Gives each row's slot a phi, unless all edges agree on a value that stands above `visible_below`. */
 void join_rows(Sweep *sweep, uint32_t edge_count, Value visible_below);
-Value emit_phi(Sweep *sweep, uint32_t slot, const Value *values, uint32_t count);
+Value emit_phi(Sweep *sweep, uint32_t index, const Value *values, uint32_t count);
 
 /* ---- split.c ---- */
 

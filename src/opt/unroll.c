@@ -3,7 +3,7 @@
 #include "opt/sweep.h"
 
 /* Budgets are in instructions of unoptimised code, over all rounds and all enclosing unrolled loops. */
-enum { BUDGET = 160, MACHINE_BUDGET = 96, LOCAL_ARRAY_BUDGET = 2048, HINTED_BUDGET = 4096 };
+enum { BUDGET = 160, MACHINE_BUDGET = 96, LOCAL_ARRAY_BUDGET = 2048, LARGEST_BUDGET = 4096 };
 enum { MOST_TESTS = 4, MOST_COUNTERS = 4, MOST_STEPS_PER_ROUND = 64 };
 
 typedef struct Test {
@@ -134,17 +134,49 @@ static uint32_t count_rounds(Sweep *sweep, const LoopSummary *loop, uint64_t mos
     return 0;
 }
 
-static uint64_t budget_for(const Sweep *sweep, const LoopSummary *loop) {
+static bool holds_constants(Sweep *sweep, const LoopSummary *loop, Value source_place) {
+    const Function *source = source_function(sweep);
+    Value root = place_root(source, source_place), slots = find_slots(sweep, source_place, loop->first);
+    if (!slots)
+        return !is_global(root) && root > loop->first && inst_of(source, root)->op == OP_LOCAL &&
+               !(sweep->plan->locals[root].facts & PLACE_NEEDS_MEMORY);
+    const Inst *place = inst_of(source, source_place);
+    FOR_RANGE (i, is_part_of_leaf(sweep, place) ? 1 : leaf_count(sweep, place->type))
+        if (!is_constant(sweep->module, sweep->slots.items[slots - SLOT_VALUE + i].value))
+            return false;
+    return true;
+}
+
+/* Whether the loop only does arithmetic on constants, so that nothing of it would be left. */
+static bool folds_away(Sweep *sweep, const LoopSummary *loop) {
+    for (Value value = loop->first + 1; value < loop->end; value++) {
+        const Inst *inst = source_inst(sweep, value);
+        if (inst->op == OP_DEREFERENCE || (inst->op > OP_STORE && inst->op < OP_CONSTRUCT) ||
+            (inst->op >= OP_DFDX && inst->op < OP_PHI))
+            return false;
+        bool accesses = inst->op == OP_LOAD || inst->op == OP_STORE;
+        if (accesses && !holds_constants(sweep, loop, inst->few[0]))
+            return false;
+        for (unsigned i = accesses || op_traits[inst->op] & TRAIT_PLACE; i < inst->count; i++) {
+            Value source = operands(inst)[i];
+            if ((is_global(source) || source < loop->first) && !is_constant(sweep->module, mapped(sweep, source)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static uint64_t budget_for(Sweep *sweep, const LoopSummary *loop) {
     const OptSettings *settings = sweep->settings;
     const Inst *marker = source_inst(sweep, loop->first);
     int64_t hint = marker->count ? constant_integer(sweep->module, operand(marker, 0)) : 0;
     if (settings->unroll_all || (settings->unroll_indexed && loop->indexes))
         return sweep->unroll_fuel;
-    if (hint & HINT_DO_NOT || settings->for_size)
+    if (hint & HINT_DO_NOT)
         return 0;
-    if (hint & HINT_DO)
-        return HINTED_BUDGET / sweep->copy_count;
-    if (loop->exit_count > 1)
+    if ((hint & HINT_DO && !settings->for_size) || folds_away(sweep, loop))
+        return LARGEST_BUDGET / sweep->copy_count;
+    if (settings->for_size || loop->exit_count > 1)
         return 0;
     return (loop->indexes_local ? LOCAL_ARRAY_BUDGET : settings->machine ? MACHINE_BUDGET : BUDGET) / sweep->copy_count;
 }

@@ -18,7 +18,8 @@ from tests.support.scene import QUAD, Result, Scene
 from .programs import CELLS, INVOCATIONS, UNIFORMS, program
 
 # Lowering hands the optimiser its own output, and makes it inline and unroll all that it can.
-WAYS = (("-O0",), ("-O",), ("-Os",), ("-O", "--lower", "functions,continue,switch,indirect-temp"))
+WAYS = (("-O0",), ("-O",), ("-Os",), ("-O", "--lower", "functions,continue,switch,indirect-temp"),
+        ("-O", "--target", "glsl"))
 
 DRAW = Scene(attributes={"position": QUAD}, uniforms=UNIFORMS, attachments=2)
 DISPATCH = Scene(uniforms=UNIFORMS, buffers={"B": array("i", range(CELLS * INVOCATIONS)).tobytes()})
@@ -28,16 +29,21 @@ def values(result: Result) -> object:
     return result.buffers or result.colors
 
 
+def run(linked: compiler.Program, scene: Scene) -> Result:
+    if any(file.suffix == ".glsl" for file in linked.stages.values()):
+        return opengl.Program([(stage, file.read_text()) for stage, file in linked.stages.items()]).run(scene)
+    for module in linked.stages.values():
+        compiler.validate(module, "vulkan1.0")
+    return vulkan.run(linked, scene)
+
+
 def check(seed: int, folder: Path, ways: Sequence[Sequence[str]] = WAYS) -> None:
     sources = program(seed)
     scene = DISPATCH if sources[0][0] == "comp" else DRAW
     files = compiler.write_sources(sources, folder)
     expected = values(opengl.Program(sources).run(scene))
     for index, options in enumerate(ways):
-        linked = compiler.link(files, folder / f"out{index}", *options)
-        for module in linked.stages.values():
-            compiler.validate(module, "vulkan1.0")
-        if values(vulkan.run(linked, scene)) != expected:
+        if values(run(compiler.link(files, folder / f"out{index}", *options), scene)) != expected:
             raise compiler.Failure(f"the values at {' '.join(options)} are not Mesa's")
 
 

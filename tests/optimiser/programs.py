@@ -1,7 +1,7 @@
 """Random GLSL programs whose results the language defines exactly.
 
 Integers wrap, and floats only ever hold small whole numbers, so no order of evaluation can round differently. Every
-variable has a value before it is read, every index is in range, every loop is bounded, and only statements have effects.
+variable is set before it is read, every index is in range, every loop is bounded, and only statements have effects.
 """
 
 import random
@@ -20,9 +20,9 @@ UNIFORMS = {"ui": (3, -7, 12, 1), "uf": (2, -5, 0, 9), "ua[0]": (1, 4, -2, 8), "
 CELLS = 8  # of the storage buffer, for each invocation
 INVOCATIONS = 16
 
-PRELUDE = "#version 450\n" + "".join(
+PRELUDE = "#version 450\nlayout(std140, binding = 0) uniform U { ivec4 ui; vec4 uf; ivec4 ua[2]; };\n" + "".join(
     f"struct {name} {{ {' '.join(f'{kind} {member};' for kind, member in members)} }};\n"
-    for name, members in STRUCTS.items()) + "layout(std140, binding = 0) uniform U { ivec4 ui; vec4 uf; ivec4 ua[2]; };\n"
+    for name, members in STRUCTS.items())
 
 
 def vector(scalar: str, size: int) -> str:
@@ -156,7 +156,7 @@ class Expressions:
                       lambda: f"(~{of()})", lambda: f"{kind}({of(vector('float', size))})"]
         else:
             forms += 3 * [lambda: f"({of()} {self.random.choice('+-')} {of(other)})",
-                          lambda: f"({small()} * {self.random.choice((small, self.constant))(other)})"]
+                          lambda: f"({small()} * {small(other) if self.chance(0.5) else self.constant(other)})"]
             forms += [lambda: f"abs({of()})", lambda: f"floor({of()} * 0.5)",
                       lambda: f"{kind}({of(vector('int', size))} & 31)"]
             forms += [lambda: f"dot({small('vec3')}, {small('vec3')})"] if size == 1 else []

@@ -144,7 +144,7 @@ class Memory(Case):
         self.expect("b.plain[0] = 1; o = vec4(b.plain[k]); b.plain[0] = 2;", store=3)
 
     def test_volatile_accesses_stay(self):
-        self.expect("b.changing = 1; b.changing = 2; b.changing; float unused = b.changing + b.changing;", store=2, add=0)
+        self.expect("b.changing = 1; b.changing = 2; float unused = b.changing + b.changing;", store=2, load=2, add=0)
         self.expect("o = vec4(b.changing + b.changing);", load=2)
 
     def test_waiting_on_coherent_memory_stays(self):
@@ -159,11 +159,12 @@ class Memory(Case):
 
 class DeadCode(Case):
     def test_unused_constructs_go(self):
-        self.expect_colour("1.0", "float a[4], t = 0; for (int i = 0; i < k; i++) { if (t > 9) break; t += v.x; a[i] = t; }"
-                                  "o = vec4(1);")
+        self.expect_colour("1.0", "float a[4], t = 0; o = vec4(1);"
+                                  "for (int i = 0; i < k; i++) { if (t > 9) break; t += v.x; a[i] = t; }")
 
     def test_unused_components_go_round_a_loop(self):
-        self.expect("vec2 a = v.xy; for (int i = 0; i < k; i++) a += vec2(sin(a.x), cos(a.y)); o = a.xxxx;", sin=1, cos=0)
+        self.expect("vec2 a = v.xy; for (int i = 0; i < k; i++) a += vec2(sin(a.x), cos(a.y)); o = a.xxxx;",
+                    sin=1, cos=0)
 
     def test_calls_go_if_they_only_give_a_value(self):
         work = 20 * "a = sin(a) * v;"
@@ -192,6 +193,9 @@ class Unrolling(Case):
     def test_counters_of_any_kind(self):
         self.expect_colour("7.0", "float t = 0; for (float x = 1; x < 5; x *= 2) t += x; o = vec4(t);")
 
+    def test_a_loop_on_constants_folds_at_every_level(self):
+        self.expect_colour("4950.0", "int n = 0; for (int i = 0; i < 100; i++) n += i; o = vec4(n);", options=("-Os",))
+
     def test_array_leaves_memory(self):
         self.expect("float a[4]; for (int i = 0; i < 4; i++) a[i] = v[i] * i; o = vec4(a[3], a[2], a[1], a[0]);",
                     loop=0, local=0)
@@ -202,7 +206,8 @@ class Unrolling(Case):
 
     def test_loops_that_stay(self):
         for loop, options in (("for (int i = 0; i < 1000000000; i++)", ()), ("for (int i = 0; i < k; i++)", ()),
-                              ("for (int i = 0; i < 3; i++)", ("-Os",)), ("[[dont_unroll]] for (int i = 0; i < 3; i++)", ())):
+                              ("for (int i = 0; i < 3; i++)", ("-Os",)),
+                              ("[[dont_unroll]] for (int i = 0; i < 3; i++)", ())):
             with self.subTest(loop):
                 self.expect(f"o = v; {loop} o *= v;", options=options, loop=1)
 
@@ -229,8 +234,9 @@ class Specialization(Case):
 class Graph(Case):
     def test_a_join_whose_dominator_is_no_predecessor(self):
         graph = self.listing("if (k > 0) o = v; else o = -v;", options=("-O0",), dump="cfg")
-        self.assertEqual(set(re.findall(r"_(\d+) -> f\d+_(\d+);", graph)), {("0", "1"), ("0", "2"), ("1", "3"), ("2", "3")})
-        self.assertEqual(set(re.findall(r"_(\d+) -> f\d+_(\d+) \[style=dashed", graph)), {("0", "1"), ("0", "2"), ("0", "3")})
+        arrows = re.findall(r"_(\d+) -> f\d+_(\d+)( \[style=dashed)?", graph)
+        self.assertEqual({start + end for start, end, dashed in arrows if not dashed}, {"01", "02", "13", "23"})
+        self.assertEqual({start + end for start, end, dashed in arrows if dashed}, {"01", "02", "03"})
 
 
 class AcrossStages(unittest.TestCase):
