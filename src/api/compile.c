@@ -51,10 +51,30 @@ static void compile_unit(Call *call, Inputs inputs) {
     call->unit = unit;
 }
 
+/* One source with a version that Vulkan GLSL lacks makes the whole program OpenGL's. */
+static void settle_dialect(Job *job, Inputs inputs) {
+    const swz_options *options = job->options;
+    bool is_vulkan = options->dialect == SWZ_DIALECT_DEFAULT ? options->target == SWZ_TARGET_VULKAN
+                                                             : options->dialect == SWZ_DIALECT_VULKAN;
+    if (!is_vulkan || options->never_port || inputs.count == 1)
+        return;
+    for (size_t i = 0; is_vulkan && i < inputs.count; i++) {
+        check_source(job, &inputs.sources[i]);
+        is_vulkan = peek_dialect(job, &inputs.sources[i]).vulkan;
+    }
+    if (!is_vulkan) {
+        swz_options *settled = arena_copy(job->arena, options, sizeof *options);
+        settled->dialect = SWZ_DIALECT_OPENGL;
+        job->options = settled;
+    }
+}
+
 static void link_all(Call *call, Inputs inputs) {
     Job *job = &call->job;
     if (!inputs.count || (!inputs.sources && !inputs.units))
         fail_usage(job, "there is nothing to link");
+    if (inputs.sources)
+        settle_dialect(job, inputs);
     Unit *units = NEW_ARRAY(job->arena, Unit, inputs.count);
     FOR_RANGE (i, inputs.count) {
         if (inputs.units && !inputs.units[i])

@@ -20,6 +20,9 @@ Identifier *preprocessor_intern(Preprocessor *preprocessor, const char *text, si
 /* How many times #extension has run, so that the parser knows when what it has looked up may be stale. */
 const uint32_t *preprocessor_extension_changes(const Preprocessor *preprocessor);
 
+/* The dialect that the source's #version and the options give it. Only an error that ends the job is reported. */
+Dialect peek_dialect(Job *job, const swz_source *source);
+
 /* The whole source as text, as -E gives it. */
 void preprocess_to_text(Job *job, const swz_source *source, Text *text);
 

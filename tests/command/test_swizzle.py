@@ -39,6 +39,11 @@ class Outputs(FolderTest):
         self.assertEqual(json.loads(self.call("reflect", "a.vert", "a.frag").stdout),
                          json.loads(self.read("out/reflection.json")))
 
+    def test_one_old_source_makes_the_whole_program_opengls(self):
+        self.write({"new.frag": "#version 330\nuniform vec4 tint; out vec4 o; void main() { o = tint; }",
+                    "old.vert": "#version 120\nvoid main() { gl_Position = gl_Vertex; }"})
+        self.assertEqual(json.loads(self.call("reflect", "new.frag", "old.vert").stdout)["dialect"], "opengl")
+
     def test_an_input_is_never_overwritten_and_a_link_is_followed(self):
         self.call("compile", "a.frag", "-o", "./a.frag", status=2)
         self.assertEqual(self.read("a.frag").decode(), FRAGMENT)

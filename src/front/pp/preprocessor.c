@@ -3,7 +3,8 @@
 
 enum { SOURCE_BYTES_PER_BUCKET = 16, FEWEST_BUCKETS = 64, MOST_FIRST_BUCKETS = 2048 };
 
-Preprocessor *pp_start(Language *language, const swz_source *source, Printer *printer) {
+/* Reads only as far as #version. */
+static Preprocessor *open_source(Language *language, const swz_source *source, Printer *printer) {
     Job *job = language->job;
     Preprocessor *pp = NEW(job->scratch, Preprocessor);
     pp->job = job;
@@ -13,9 +14,25 @@ Preprocessor *pp_start(Language *language, const swz_source *source, Printer *pr
     pp_make_buckets(pp, (uint32_t)MIN(FEWEST_BUCKETS + source->length / SOURCE_BYTES_PER_BUCKET, MOST_FIRST_BUCKETS));
     pp_open_file(pp, source->name ? source->name : "<source>", source->text, source->length, 0);
     pp_read_version(pp);
-    if (job->options->macro_count || job->options->preamble)
+    return pp;
+}
+
+Preprocessor *pp_start(Language *language, const swz_source *source, Printer *printer) {
+    Preprocessor *pp = open_source(language, source, printer);
+    if (pp->job->options->macro_count || pp->job->options->preamble)
         pp_open_command_line(pp);
     return pp;
+}
+
+Dialect peek_dialect(Job *job, const swz_source *source) {
+    Job before = *job;
+    Arena arena = *job->arena, scratch = *job->scratch;
+    Language language = {.job = job, .stage = source->stage};
+    open_source(&language, source, NULL);
+    arena_rewind(job->arena, arena);
+    arena_rewind(job->scratch, scratch);
+    *job = before;
+    return language.dialect;
 }
 
 static bool mentions_stage(const swz_source *source) {
