@@ -11,6 +11,14 @@ foreach(target preprocess compile link gsh manifest)
   target_link_options(fuzz_${target} PRIVATE $<$<BOOL:${SWIZZLE_FUZZ}>:-fsanitize=fuzzer>)
 endforeach()
 
+if(SWIZZLE_FUZZ)
+  target_sources(fuzz_compile PRIVATE mutate.c)
+  target_sources(fuzz_link PRIVATE mutate.c)
+else()
+  add_library(fuzz_mutator OBJECT mutate.c) # so that it is compiled and linted in every build
+  target_link_libraries(fuzz_mutator PRIVATE swizzle_static)
+endif()
+
 set(tools ${PROJECT_SOURCE_DIR}/tools)
 add_library(manifest_reader OBJECT ${tools}/swizzle/manifest.c ${tools}/swizzle/options.c ${tools}/common/support.c)
 target_link_libraries(manifest_reader PRIVATE tools_common)
