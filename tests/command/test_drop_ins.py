@@ -51,10 +51,17 @@ class Glslc(FolderTest):
             ("#extension GL_KHR_shader_subgroup_basic : enable\nvoid main() { subgroupBarrier(); }", "'subgroup op'"),
             ("#extension GL_FROB : require\nvoid main() {}", "extension not supported: GL_FROB"),
             ("uniform sampler2D s; void main() { texture(s, vec2(0)); }", "layout(binding=X)"),
+            ("layout(binding = 0) uniform sampler1D s; void main() { textureOffset(s, 0.0, 8); }", "'texel offset'"),
             ("out vec4 o; void main() { o = vec4(0); }", "'o' : SPIR-V requires location"),
         ]:
             done = self.call("-fshader-stage=frag", "-", input=f"#version 450\n{source}\n", status=1)
             self.assertIn(words, done.stderr)
+
+    def test_limits_take_glslangs_names(self):
+        self.write({"a.task": "#version 450\n#extension GL_EXT_mesh_shader : enable\n"
+                              "layout(local_size_x = 9) in; void main() {}"})
+        self.call("a.task", "--target-spv=spv1.4", "-flimit=MaxTaskWorkGroupSizeX_EXT 9 whileLoops 0")
+        self.assertIn("too large", self.call("a.task", "-flimit=MaxTaskWorkGroupSizeX_EXT 8", status=1).stderr)
 
     def test_it_never_ports(self):
         self.write({"old.frag": "void main() { gl_FragColor = vec4(1.0); }"})

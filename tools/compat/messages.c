@@ -16,6 +16,8 @@ static const char *const rewordings[][2] = {
     {"'*' is void, so its return*", "'return' : void function cannot return a value"},
     {"the capability GroupNonUniform*needs SPIR-V 1.3*", "'subgroup op' : requires SPIR-V 1.3"},
     {"this texel offset is past the limit *", "'texel offset' : value is out of range: see gl_$1"},
+    {"'local_size_*' is past the limit MaxMesh*", "'local_size' : too large, see gl_MaxMeshWorkGroupSizeEXT"},
+    {"'local_size_*' is past the limit MaxTask*", "'local_size' : too large, see gl_MaxTaskWorkGroupSizeEXT"},
     /* Ours advise `swizzle link`. */
     {"'*' has no binding*", "'$1' : a block or sampler/texture/image requires layout(binding=X)"},
     {"'*' has no location*", "'$1' : SPIR-V requires location for user input/output and uniforms"},
