@@ -96,6 +96,8 @@ class Device:
         raster.writes_depth = True
 
     def texture(self, source: gl_state.Texture, has_depth_mode: bool) -> simulator.Texture:
+        if source.target not in SHAPES:
+            raise compiler.Failure(f"the simulator has no {source.target} textures")
         if id(source) not in self.textures:
             chosen = range(len(source.levels))[source.base_level:source.max_level + 1]
             format = simulator.DEPTH if source.shadow else self.state.raster.colours[0].format

@@ -34,7 +34,8 @@ def draw(files: list[Path], scene: Scene, chip: str, *options: str) -> Result:
     program = compiler.link(files, files[0].parent / chip, "--target", chip, *options)
     state = gl_state.State(textures=dict(enumerate(map(as_gl_texture, scene.textures.values()))))
     for name, numbers in {**scene.uniforms, **{name: [unit] for unit, name in enumerate(scene.textures)}}.items():
-        state = state.with_uniform(name, numbers)
+        if not name.startswith("gl_"):  # The reference leaves built-in state at its defaults.
+            state = state.with_uniform(name, numbers)
     state = replace(state, enabled=frozenset(["GL_DEPTH_TEST"] * scene.depth_test))
     device = Device(program, chip, scene.size, simulator.VECTOR, scene.attachments)
     device.clear(script.Clear(None, 1))

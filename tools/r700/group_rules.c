@@ -170,7 +170,7 @@ static bool check_company(const Machine *machine, const R600DecodedGroup *group,
     unsigned flags = 0, predicate_setters = 0, reduction_slots = 0;
     bool indexes = false;
     const R600DecodedAlu *first = group->instructions, *last = first + group->count - 1;
-    FOR_INSTRUCTIONS(alu, group) {
+    FOR_INSTRUCTIONS (alu, group) {
         const R600AluInfo *info = &r600_alu_info[alu->op];
         flags |= info->flags;
         predicate_setters += (info->flags & R600_SETS_PREDICATE) != 0;
@@ -193,7 +193,7 @@ static bool check_company(const Machine *machine, const R600DecodedGroup *group,
 
 static void record_effects(Clause *clause, const R600DecodedGroup *group) {
     clause->previous_slots = 0;
-    FOR_INSTRUCTIONS(alu, group) {
+    FOR_INSTRUCTIONS (alu, group) {
         clause->previous_slots |= 1u << alu->slot;
         clause->has_predicate |= alu->updates_predicate;
         if (r600_alu_info[alu->op].flags & R600_LOADS_ADDRESS)
@@ -209,7 +209,7 @@ bool r700_check_alu_clause(Machine *machine, const Step *step) {
         const R600DecodedGroup *group = &step->groups[n].code;
         Ports ports = {0};
         machine->clause_position = n;
-        FOR_INSTRUCTIONS(alu, group) {
+        FOR_INSTRUCTIONS (alu, group) {
             if (!check_instruction(&clause, alu) || !claim_ports(machine, &ports, alu))
                 return false;
         }

@@ -51,7 +51,7 @@ static void record_write(Block *block, TempId temp, NodeId id) {
 
 static void record_accesses(Block *block, NodeId id) {
     const Node *node = &block->code->nodes.items[id];
-    FOR_EACH_SOURCE(source, node) {
+    FOR_EACH_SOURCE (source, node) {
         if (source->kind != OPERAND_TEMP)
             continue;
         uint32_t count = 1;
@@ -77,14 +77,14 @@ static void measure(Block *block, NodeId id) {
     uint32_t own_height = nodes[id].kind == NODE_FETCH ? FETCH_HEIGHT : 1;
     task->height = own_height;
     task->feeds_level = UINT16_MAX;
-    FOR_EACH_LINK(link, block, task->dependants) {
+    FOR_EACH_LINK (link, block, task->dependants) {
         const Task *later = &block->tasks[link->node];
         uint16_t level = nodes[link->node].kind == NODE_FETCH ? later->fetch_level : later->feeds_level;
         task->height = MAX(task->height, later->height + own_height);
         task->feeds_level = MIN(task->feeds_level, level);
     }
-    FOR_EACH_LINK(link, block, task->overwriters)
-    task->height = MAX(task->height, block->tasks[link->node].height);
+    FOR_EACH_LINK (link, block, task->overwriters)
+        task->height = MAX(task->height, block->tasks[link->node].height);
 }
 
 void r600_block_analyse(Block *block, NodeId start, NodeId end) {

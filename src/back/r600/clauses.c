@@ -71,9 +71,9 @@ static void slide_window(Scheduler *scheduler) {
 }
 
 static void release(Scheduler *scheduler, uint32_t list) {
-    FOR_EACH_LINK(link, &scheduler->block, list)
-    if (!--scheduler->block.tasks[link->node].waits && link->node < scheduler->window_end)
-        enqueue(scheduler, link->node);
+    FOR_EACH_LINK (link, &scheduler->block, list)
+        if (!--scheduler->block.tasks[link->node].waits && link->node < scheduler->window_end)
+            enqueue(scheduler, link->node);
 }
 
 static void count_read(Scheduler *scheduler, Operand source) {
@@ -92,8 +92,8 @@ static void take(Scheduler *scheduler, Queue *queue, uint32_t place) {
     scheduler->in_window--;
     scheduler->remaining--;
     const Node *node = node_at(scheduler, id);
-    FOR_EACH_SOURCE(source, node)
-    count_read(scheduler, *source);
+    FOR_EACH_SOURCE (source, node)
+        count_read(scheduler, *source);
     FOR_RANGE (i, 4)
         scheduler->live += node->results[i] && temp_at(scheduler->code, node->results[i])->channel == NO_CHANNEL;
     release(scheduler, scheduler->block.tasks[id].overwriters);
@@ -103,9 +103,9 @@ static void take(Scheduler *scheduler, Queue *queue, uint32_t place) {
 static bool is_affordable(const Scheduler *scheduler, NodeId id) {
     if (scheduler->live < scheduler->live_limit || id < scheduler->oldest + URGENT_NODES)
         return true;
-    FOR_EACH_SOURCE(source, node_at(scheduler, id))
-    if (source->kind == OPERAND_TEMP && temp_at(scheduler->code, source->value)->uses == 1)
-        return true;
+    FOR_EACH_SOURCE (source, node_at(scheduler, id))
+        if (source->kind == OPERAND_TEMP && temp_at(scheduler->code, source->value)->uses == 1)
+            return true;
     return false;
 }
 
@@ -252,7 +252,7 @@ static void spread_operands(Scheduler *scheduler, Node *node) {
     Code *code = scheduler->code;
     uint32_t reads[4] = {0};
     Operand *crowded = NULL;
-    FOR_EACH_SOURCE(source, node) {
+    FOR_EACH_SOURCE (source, node) {
         unsigned channel = source->kind == OPERAND_TEMP ? temp_at(code, source->value)->channel : NO_CHANNEL;
         if (channel != NO_CHANNEL && ++reads[channel] > 2)
             crowded = source;
@@ -411,9 +411,9 @@ static uint32_t count_uses_and_peak(Code *code) {
         FOR_RANGE (i, 4)
             live -=
                 node->results[i] && temp_at(code, node->results[i])->definition == (NodeId)(node - code->nodes.items);
-        FOR_EACH_SOURCE(source, node)
-        if (source->kind == OPERAND_TEMP && !temp_at(code, source->value)->uses++)
-            live += !temp_at(code, source->value)->array;
+        FOR_EACH_SOURCE (source, node)
+            if (source->kind == OPERAND_TEMP && !temp_at(code, source->value)->uses++)
+                live += !temp_at(code, source->value)->array;
         peak = MAX(peak, live);
     }
     return peak;

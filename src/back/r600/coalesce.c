@@ -86,9 +86,9 @@ static void find_segments(Coalescer *coalescer) {
     array_push(code->arena, &coalescer->segments, (Segment){0});
     FOR_RANGE (id, code->nodes.count) {
         const Node *node = &code->nodes.items[id];
-        FOR_EACH_SOURCE(source, node)
-        if (source->kind == OPERAND_TEMP && coalescer->webs[source->value].meets_phi)
-            record_use(coalescer, &coalescer->webs[source->value], id);
+        FOR_EACH_SOURCE (source, node)
+            if (source->kind == OPERAND_TEMP && coalescer->webs[source->value].meets_phi)
+                record_use(coalescer, &coalescer->webs[source->value], id);
         if (node->kind == NODE_LOOP)
             array_push(code->arena, &coalescer->scopes, (Scope){id, id, partners[id]});
         else if (node->kind == NODE_ELSE)
@@ -186,9 +186,9 @@ void r600_coalesce(Code *code) {
     FOR_EACH (Node, node, &code->nodes) {
         FOR_RANGE (i, 4)
             node->results[i] = find(webs, node->results[i]);
-        FOR_EACH_SOURCE(source, node)
-        if (source->kind == OPERAND_TEMP)
-            source->value = find(webs, source->value);
+        FOR_EACH_SOURCE (source, node)
+            if (source->kind == OPERAND_TEMP)
+                source->value = find(webs, source->value);
     }
     replace_edges(code);
 }

@@ -1,10 +1,14 @@
 #include "back/r600/code.h"
 
+static void add_null_node(Code *code) {
+    r600_add_node(code, NODE_DEAD, 0, NULL, 0);
+}
+
 void r600_code_start(Code *code, Job *job, R600Chip chip, swz_stage stage, uint32_t expected_nodes) {
     *code = (Code){.job = job, .arena = job->scratch, .chip = chip, .stage = stage};
     array_reserve(code->arena, &code->nodes, expected_nodes);
     array_reserve(code->arena, &code->temps, expected_nodes);
-    array_push(code->arena, &code->nodes, (Node){0});
+    add_null_node(code);
     array_push(code->arena, &code->arrays, (CellArray){0});
     r600_new_temp(code);
     r600_new_vector(code);
@@ -56,7 +60,7 @@ const Node *r600_take_nodes(Code *code, uint32_t *count) {
     *count = code->nodes.count;
     memset(&code->nodes, 0, sizeof code->nodes);
     array_reserve(code->arena, &code->nodes, *count + 16);
-    array_push(code->arena, &code->nodes, (Node){0});
+    add_null_node(code);
     return nodes;
 }
 

@@ -25,7 +25,7 @@ void r600_remove_dead_nodes(Code *code) {
     }
     while (pending_count) {
         const Node *node = &nodes[pending[--pending_count]];
-        FOR_EACH_SOURCE(source, node) {
+        FOR_EACH_SOURCE (source, node) {
             if (source->kind != OPERAND_TEMP || temp_at(code, source->value)->uses++)
                 continue;
             for (NodeId id = temp_at(code, source->value)->definition; id && !is_needed[id]; id = next_edge[id]) {
@@ -72,8 +72,8 @@ static void drop_use(Code *code, Node *node) {
     if (--temp_at(code, node->results[0])->uses)
         return;
     node->kind = NODE_DEAD;
-    FOR_EACH_SOURCE(source, node)
-    count_use(code, *source, -1);
+    FOR_EACH_SOURCE (source, node)
+        count_use(code, *source, -1);
 }
 
 /* The MOV that clamps, or the multiplication by 2, 4 or a half, becomes a modifier of the instruction before it. */

@@ -25,15 +25,17 @@ Operand r600_emit_node(Emitter *emitter, Node node) {
     Code *code = emitter->code;
     node.precise = emitter->precise;
     uint32_t hash = node.op;
-    FOR_EACH_SOURCE(source, &node) {
+    FOR_EACH_SOURCE (source, &node) {
         if (source->kind == OPERAND_UNDEFINED)
             *source = bits_operand(0);
         hash = hash_mix(hash, (uint64_t)(source->kind | source->modifiers << 8) << 40 | source->value);
     }
     HashProbe probe = hash_probe(&emitter->numbered, hash);
-    for (NodeId id; (id = hash_next(&probe));)
-        if (!code->nodes.items[id].is_out_of_reach && same_node(&code->nodes.items[id], &node))
-            return temp_operand(code->nodes.items[id].results[0]);
+    NodeId twin = hash_next(&probe);
+    while (twin && !same_node(&code->nodes.items[twin], &node))
+        twin = hash_next(&probe);
+    if (twin && !code->nodes.items[twin].is_out_of_reach)
+        return temp_operand(code->nodes.items[twin].results[0]);
 
     NodeId id = code->nodes.count;
     TempId result = r600_new_temp(code);
@@ -43,7 +45,11 @@ Operand r600_emit_node(Emitter *emitter, Node node) {
     added->precise = node.precise;
     added->has_index = node.has_index;
     temp_at(code, result)->definition = id;
-    hash_insert(code->arena, &emitter->numbered, hash, id);
+    /* It takes the slot of a twin in an arm that has ended, so that many such arms make no long chain. */
+    if (twin)
+        emitter->numbered.slots[(probe.at - 1) & probe.mask].entry = id;
+    else
+        hash_insert(code->arena, &emitter->numbered, hash, id);
     array_push(code->arena, &emitter->in_reach, id);
     return temp_operand(result);
 }

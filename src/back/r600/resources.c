@@ -81,7 +81,7 @@ static uint32_t find_used(const Module *module, Resources *resources) {
             bindings[first->immediate].is_used = true;
     }
     uint64_t vectors = 0;
-    FOR_EACH_USED(variable, binding, module, resources) {
+    FOR_EACH_USED (variable, binding, module, resources) {
         if (!takes_registers(variable))
             continue;
         binding->offset = (uint32_t)(4 * vectors);
@@ -96,7 +96,7 @@ static uint32_t find_used(const Module *module, Resources *resources) {
 static void bind_blocks(Layout *layout, Resources *resources, bool stated) {
     Job *job = layout->program->job;
     FOR_EACH_STAGE (module, layout->program) {
-        FOR_EACH_USED(variable, binding, module, &resources[module->stage]) {
+        FOR_EACH_USED (variable, binding, module, &resources[module->stage]) {
             if (!is_block(variable) || (variable->qualifiers.binding != UNSET) != stated)
                 continue;
             void **earlier = string_map_slot(job->arena, &layout->block_bindings, without_arrays(variable->type)->name);
@@ -198,11 +198,11 @@ static void make_tables(const Layout *layout, Module *module, uint32_t loose_vec
     if (uses_blocks && loose_vectors)
         array_push(tables.arena, &tables.blocks,
                    (swz_gx2_block){SWZ_GX2_DEFAULT_BLOCK, layout->loose_bank, loose_vectors * VECTOR_BYTES});
-    FOR_EACH_USED(variable, binding, module, resources)
-    if (variable->qualifiers.binding != UNSET && count_of_kind(variable->type, TYPE_SAMPLER))
-        take_numbers(module->job, &tables.units, variable, variable->qualifiers.binding,
-                     count_of_kind(variable->type, TYPE_SAMPLER));
-    FOR_EACH_USED(variable, binding, module, resources) {
+    FOR_EACH_USED (variable, binding, module, resources)
+        if (variable->qualifiers.binding != UNSET && count_of_kind(variable->type, TYPE_SAMPLER))
+            take_numbers(module->job, &tables.units, variable, variable->qualifiers.binding,
+                         count_of_kind(variable->type, TYPE_SAMPLER));
+    FOR_EACH_USED (variable, binding, module, resources) {
         tables.variable = variable;
         tables.binding = binding;
         if (is_block(variable)) {

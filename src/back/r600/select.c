@@ -125,7 +125,7 @@ static Value next_phi(const Function *function, Value value) {
 #define FOR_EACH_PHI(phi, selector, marker) for (Value phi = marker; (phi = next_phi((selector)->function, phi));)
 
 static void add_edge(Selector *selector, Value marker, uint32_t edge) {
-    FOR_EACH_PHI(phi, selector, marker) {
+    FOR_EACH_PHI (phi, selector, marker) {
         const Inst *inst = inst_of(selector->function, phi);
         if (is_trivial_phi(selector, marker, inst))
             continue;
@@ -139,7 +139,7 @@ static void add_edge(Selector *selector, Value marker, uint32_t edge) {
 
 static void add_phis(Selector *selector, Value marker) {
     Code *code = selector->code;
-    FOR_EACH_PHI(phi, selector, marker) {
+    FOR_EACH_PHI (phi, selector, marker) {
         const Inst *inst = inst_of(selector->function, phi);
         if (is_trivial_phi(selector, marker, inst)) {
             selector->values[phi] = (Operand *)r600_operands_of(selector, operand(inst, 0));

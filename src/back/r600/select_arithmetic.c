@@ -90,7 +90,8 @@ static Operand divide(Emitter *emitter, Domain domain, Operand a, Operand b, boo
                                         emit2(emitter, R600_ALU_ADD_INT, a, bits_operand(b.value - 1)));
         return emit2(emitter, R600_ALU_ASHR_INT, toward_zero, bits_operand((uint32_t)__builtin_ctz(b.value)));
     }
-    Operand result = divide_unsigned(emitter, magnitude(emitter, a), magnitude(emitter, b), wants_remainder);
+    Operand dividend = magnitude(emitter, a);
+    Operand result = divide_unsigned(emitter, dividend, magnitude(emitter, b), wants_remainder);
     bool has_sign_of_a = wants_remainder || (b.kind == OPERAND_LITERAL && !(b.value & SIGN_BIT));
     Operand sign = has_sign_of_a ? a : emit2(emitter, R600_ALU_XOR_INT, a, b);
     return r600_emit(emitter, R600_ALU_CNDGE_INT, sign, result, difference(emitter, bits_operand(0), result));

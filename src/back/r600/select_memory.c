@@ -55,6 +55,8 @@ static Address address_element(Selector *selector, const Address *whole, Operand
         return address_part(whole, index.value);
     if (whole->place.picks_element)
         r600_fail_lacking(selector, "way to choose a uniform block at run time");
+    if (index.modifiers)
+        index = emit1(&selector->emitter, R600_ALU_MOV, index);
     Address element = address_part(whole, 0);
     uint32_t stride = place_stride(&whole->place);
     if (stride == 1) {
