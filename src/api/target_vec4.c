@@ -74,7 +74,8 @@ void compile_to_vec4(Job *job, Program *program, Outputs *outputs) {
     Vec4Program *code[SWZ_STAGE_COUNT];
     for (unsigned stage = SWZ_STAGE_COUNT; stage--;) {
         Module *module = program->stages[stage];
-        code[stage] = module ? compile_vec4(module, &profile_of(module)->device, &packing) : NULL;
+        code[stage] =
+            module ? compile_vec4(module, &profile_of(module)->device, has_exact_outputs(module), &packing) : NULL;
     }
     FOR_EACH_STAGE (module, program)
         write_stage(job, program, module->stage, code[module->stage], outputs);

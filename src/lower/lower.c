@@ -104,7 +104,6 @@ void lower_as_asked(Module *module) {
     if (lacks & SWZ_LOWER_INDIRECT_TEMP)
         lacks |= LOWER_INDIRECT_TABLE;
     Lowering lowering = {module, lacks, settings_for(module->job, lacks)};
-    lowering.settings.scalar_selects = true;
     /* Unrolling is the optimiser's work. */
     lowering.optimizes = options->optimization != SWZ_OPTIMIZE_NONE || lowering.settings.unroll_all;
     if (lacks & SWZ_LOWER_FUNCTIONS && !lowering.optimizes)

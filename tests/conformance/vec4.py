@@ -70,5 +70,14 @@ def numbers_of(entry: Parameter, state: State) -> Sequence[Number]:
     return [number != 0 for number in numbers] if parse_type(entry["type"]).scalar == "bool" else numbers
 
 
+def float_registers(reflection: Reflection, stage: str, state: State) -> dict[int, list[float]]:
+    """An ARB program's local parameters."""
+    registers: dict[int, list[float]] = {}
+    for entry in loaded_parameters(reflection, stage):
+        channels = registers.setdefault(entry["index"], [0.0] * 4)
+        channels[entry["channel"]:entry["channel"] + entry["count"]] = map(float, numbers_of(entry, state))
+    return registers
+
+
 def unit_of(sampler: Parameter, state: State) -> int:
     return int((state.uniform(sampler["name"]) or sampler["initializer"])[0])

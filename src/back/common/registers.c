@@ -2,8 +2,9 @@
  * few bookings that are not over yet, and a short life fits in the gap before a later one. */
 #include "back/common/registers.h"
 
-/* How many registers are tried for one request, which keeps the scan linear. Code that needs more is rare. */
-enum { BOOKINGS = 4, SEARCH_WINDOW = 256 };
+/* A request tries every register only while there are few. Past that it tries those that have just had a channel
+ * freed, and the newest, which keeps the scan linear. */
+enum { BOOKINGS = 4, SEARCH_WINDOW = 128 };
 
 typedef struct Calendar {
     LiveRange bookings[BOOKINGS];
@@ -14,10 +15,17 @@ typedef struct Register {
     Calendar channels[4];
 } Register;
 
+typedef struct Release {
+    uint32_t index, next;
+} Release;
+
 typedef struct Allocator {
     Arena *arena;
     Array(Register) registers;
-    uint32_t now;
+    uint32_t now, times;
+    Array(Release) releases;
+    uint32_t *first_release; /* by time: a list of the registers that have a channel freed then, numbered from 1 */
+    WordArray released;
 } Allocator;
 
 /* A value that nothing reads still needs its channel when it is written. */
@@ -79,13 +87,31 @@ static bool fits(const Allocator *allocator, RegisterRequest *request, uint32_t 
     return match_channels(request, options, 0, 0);
 }
 
-static void place(Allocator *allocator, RegisterRequest *request) {
+static void search(Allocator *allocator, RegisterRequest *request) {
     uint32_t used = allocator->registers.count;
-    if (!request->fixed)
+    if (!request->fixed) {
+        while (used > SEARCH_WINDOW && allocator->released.count) {
+            request->index = array_pop(&allocator->released);
+            if (fits(allocator, request, request->index))
+                return;
+        }
         request->index = used > SEARCH_WINDOW ? used - SEARCH_WINDOW : 0;
+    }
     while (!fits(allocator, request, request->index)) {
         assert(!request->fixed && request->index < used);
         request->index++;
+    }
+}
+
+static void place(Allocator *allocator, RegisterRequest *request) {
+    search(allocator, request);
+    FOR_RANGE (component, request->count) {
+        uint32_t time = occupied(request->ranges[component]).end + 1;
+        if (time < allocator->times) {
+            array_push(allocator->arena, &allocator->releases,
+                       (Release){request->index, allocator->first_release[time]});
+            allocator->first_release[time] = allocator->releases.count;
+        }
     }
     uint32_t end = request->index + MAX(request->length, 1u);
     while (allocator->registers.count < end)
@@ -118,9 +144,11 @@ uint32_t allocate_registers(Arena *scratch, RegisterRequest *requests, uint32_t 
         *head = index + 1;
     }
 
-    Allocator allocator = {scratch};
+    Allocator allocator = {scratch, .times = times, .first_release = NEW_ARRAY(scratch, uint32_t, times)};
     FOR_RANGE (time, times) {
         allocator.now = time ? time - 1 : 0;
+        for (uint32_t entry = allocator.first_release[time]; entry; entry = allocator.releases.items[entry - 1].next)
+            array_push(scratch, &allocator.released, allocator.releases.items[entry - 1].index);
         for (uint32_t entry = first[time]; entry; entry = next[entry - 1])
             place(&allocator, &requests[entry - 1]);
     }

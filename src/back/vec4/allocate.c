@@ -50,15 +50,9 @@ static void place_lane(const Vec4Program *program, const RegisterRequest *reques
 }
 
 static void turn_to_channels(Instruction *instruction) {
-    Instruction old = *instruction;
-    unsigned turned_sources = info_of(instruction)->shape == SHAPE_LANES ? info_of(instruction)->sources : 0;
-    instruction->result = (Operand){0};
-    memset(instruction->sources, 0, turned_sources * sizeof(Operand));
-    FOR_EACH_LANE(lane, &old.result) {
-        instruction->result.lanes[lane->channel] = *lane;
-        FOR_RANGE (source, turned_sources)
-            instruction->sources[source].lanes[lane->channel] = old.sources[source].lanes[lane - old.result.lanes];
-    }
+    Instruction old = take_lanes(instruction);
+    FOR_EACH_LANE (lane, &old.result)
+        put_lane(instruction, lane->channel, *lane, &old, lane - old.result.lanes);
 }
 
 void assign_registers(Vec4Program *program) {
@@ -72,10 +66,10 @@ void assign_registers(Vec4Program *program) {
         program->arrays_end = MAX(program->arrays_end, request->index + request->length);
     }
     FOR_EACH (Instruction, instruction, &program->code) {
-        FOR_EACH_READ(lane, instruction)
-        place_lane(program, requests, lane);
-        FOR_EACH_LANE(lane, &instruction->result)
-        place_lane(program, requests, lane);
+        FOR_EACH_READ (lane, instruction)
+            place_lane(program, requests, lane);
+        FOR_EACH_LANE (lane, &instruction->result)
+            place_lane(program, requests, lane);
         turn_to_channels(instruction);
     }
 }

@@ -173,6 +173,7 @@ void print_arb(Text *text, const Vec4Program *program) {
     text_string(text, printer.is_fragment ? "!!ARBfp1.0\n" : "!!ARBvp1.0\n");
     if (printer.is_fragment)
         print_options(&printer);
+    print_parameter_names(text, table, "# program.local", "# texture");
     print_declarations(&printer);
     FOR_RANGE (index, program->code.count - 1)
         print_instruction(&printer, &program->code.items[index]);

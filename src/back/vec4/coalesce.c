@@ -78,13 +78,13 @@ static void find_uses(Coalescer *coalescer) {
             destination = coalescer->scopes.items[coalescer->scope_of[index]].after;
         else if (info_of(instruction)->shape == SHAPE_CONTROL)
             destination = index;
-        FOR_EACH_READ(lane, instruction) {
+        FOR_EACH_READ (lane, instruction) {
             if (lane->file == FILE_TEMPORARY)
                 coalescer->uses[--coalescer->first_use[lane->index]] = index;
         }
         if (instruction->opcode == VEC4_COPY) {
-            FOR_EACH_LANE(lane, &instruction->result)
-            coalescer->born[lane->index] = destination;
+            FOR_EACH_LANE (lane, &instruction->result)
+                coalescer->born[lane->index] = destination;
         }
     }
 }
@@ -149,7 +149,7 @@ static void coalesce_lanes(Coalescer *coalescer, const Instruction *copy, Lane l
     Vec4Program *program = coalescer->program;
     ComponentPair pairs[4];
     unsigned count = 0;
-    FOR_EACH_LANE(lane, &copy->sources[0]) {
+    FOR_EACH_LANE (lane, &copy->sources[0]) {
         if (!share_register(program, *lane, like))
             continue;
         ComponentPair pair = {component_of(program, copy->result.lanes[lane - copy->sources[0].lanes].index),
@@ -183,7 +183,7 @@ void coalesce_phis(Vec4Program *program) {
     FOR_EACH (Instruction, instruction, &program->code) {
         if (instruction->opcode != VEC4_COPY)
             continue;
-        FOR_EACH_LANE(lane, &instruction->sources[0]) {
+        FOR_EACH_LANE (lane, &instruction->sources[0]) {
             if (lane->file == FILE_TEMPORARY && !lane->modifiers)
                 coalesce_lanes(&coalescer, instruction, *lane);
         }

@@ -12,9 +12,9 @@ const OpcodeInfo vec4_opcodes[VEC4_OPCODE_COUNT] = {
 #undef OPCODE
 };
 
-Vec4Program *compile_vec4(Module *module, const Vec4Device *device, VaryingPacking *packing) {
+Vec4Program *compile_vec4(Module *module, const Vec4Device *device, bool exact, VaryingPacking *packing) {
     Vec4Program *program = NEW(module->arena, Vec4Program);
-    *program = (Vec4Program){module, module->arena, *device, packing};
+    *program = (Vec4Program){module, module->arena, *device, exact, packing};
     Arena *scratch = module->job->scratch, mark = *scratch;
     bool optimizes = module->job->options->optimization != SWZ_OPTIMIZE_NONE;
 

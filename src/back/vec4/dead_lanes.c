@@ -17,8 +17,8 @@ static void need_whole(Marker *marker, uint32_t index) {
     if (marker->needed[index])
         return;
     marker->needed[index] = true;
-    FOR_EACH_READ(lane, &marker->program->code.items[index])
-    use(marker, *lane);
+    FOR_EACH_READ (lane, &marker->program->code.items[index])
+        use(marker, *lane);
 }
 
 static void need_scalar(Marker *marker, const ScalarInfo *scalar) {
@@ -35,17 +35,15 @@ static void need_scalar(Marker *marker, const ScalarInfo *scalar) {
 
 void drop_lane(Instruction *instruction, unsigned lane) {
     instruction->result.lanes[lane] = (Lane){0};
-    if (info_of(instruction)->shape == SHAPE_LANES) {
-        FOR_RANGE (source, 3)
-            instruction->sources[source].lanes[lane] = (Lane){0};
-    }
+    FOR_RANGE (source, sources_by_lane(instruction))
+        instruction->sources[source].lanes[lane] = (Lane){0};
     if (!lane_count(&instruction->result))
         instruction->opcode = VEC4_NOP;
 }
 
 static void note_definitions(Marker *marker, uint32_t index) {
     Instruction *instruction = &marker->program->code.items[index];
-    FOR_EACH_LANE(lane, &instruction->result) {
+    FOR_EACH_LANE (lane, &instruction->result) {
         ScalarInfo *scalar = scalar_of(marker->program, *lane);
         /* Only a phi has been seen before. */
         if (scalar->group)
@@ -82,7 +80,7 @@ void remove_dead_lanes(Vec4Program *program) {
         if (!writes_scalars(instruction))
             continue;
         bool keeps_all = marker.needed[index] && info_of(instruction)->traits & OPCODE_WRITES_ALL;
-        FOR_EACH_LANE(lane, &instruction->result) {
+        FOR_EACH_LANE (lane, &instruction->result) {
             if (!scalar_of(program, *lane)->uses && !keeps_all)
                 drop_lane(instruction, lane - instruction->result.lanes);
         }

@@ -10,7 +10,7 @@ typedef struct Fuser {
 /* The one instruction that gives every lane of an operand, or NULL. */
 static Instruction *definition_of(const Vec4Program *program, const Operand *source) {
     Instruction *found = NULL;
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (lane->file != FILE_TEMPORARY)
             return NULL;
         Instruction *definition = &program->code.items[scalar_of(program, *lane)->definition];
@@ -29,13 +29,13 @@ static Instruction *loose_definition(const Vec4Program *program, const Operand *
 
 static unsigned occurrences(const Operand *source, uint32_t scalar) {
     unsigned count = 0;
-    FOR_EACH_LANE(lane, source)
-    count += lane->file == FILE_TEMPORARY && lane->index == scalar;
+    FOR_EACH_LANE (lane, source)
+        count += lane->file == FILE_TEMPORARY && lane->index == scalar;
     return count;
 }
 
 static bool is_only_use(const Vec4Program *program, const Operand *source) {
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (scalar_of(program, *lane)->uses != occurrences(source, lane->index))
             return false;
     }
@@ -43,7 +43,7 @@ static bool is_only_use(const Vec4Program *program, const Operand *source) {
 }
 
 static bool has_modifier(const Operand *source, unsigned modifiers) {
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (lane->modifiers & modifiers)
             return true;
     }
@@ -53,7 +53,7 @@ static bool has_modifier(const Operand *source, unsigned modifiers) {
 /* A source of the operand's definition, in the order of the operand's lanes. */
 static Operand through(const Vec4Program *program, const Operand *source, const Operand *inner, bool with_modifiers) {
     Operand result = {0};
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         Lane found = inner->lanes[scalar_of(program, *lane)->lane];
         result.lanes[lane - source->lanes] = with_modifiers ? modified_like(found, *lane) : found;
     }
@@ -144,7 +144,7 @@ static bool fuse_dot(const Vec4Program *program, Instruction *add) {
 /* ---- The others ---- */
 
 static bool only_feeds_sums(const Fuser *fuser, const Operand *source) {
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (scalar_of(fuser->program, *lane)->uses != fuser->sums[lane->index])
             return false;
     }
@@ -178,11 +178,11 @@ static void fuse_saturation(Vec4Program *program, Instruction *move) {
     if (!definition || !(info_of(definition)->traits & OPCODE_SATURATES) || definition->pinned ||
         has_modifier(source, MODIFIERS_ARITHMETIC) || lane_count(&definition->result) != lane_count(source))
         return;
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (scalar_of(program, *lane)->uses != 1)
             return;
     }
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         const ScalarInfo *old = scalar_of(program, *lane);
         Lane result = move->result.lanes[lane - source->lanes];
         ScalarInfo *scalar = scalar_of(program, result);
@@ -206,7 +206,7 @@ static void fuse_projection(const Vec4Program *program, Instruction *sample) {
     Operand dividend = through(program, coordinate, &quotient->sources[0], false);
     Operand divisor = through(program, coordinate, &quotient->sources[1], false);
     Lane projector = divisor.lanes[0];
-    FOR_EACH_LANE(lane, &divisor) {
+    FOR_EACH_LANE (lane, &divisor) {
         if (!same_lane(*lane, projector))
             return;
     }
@@ -233,8 +233,8 @@ static void fuse_volatile_reads(const Vec4Program *program, Instruction *instruc
             continue;
         Operand direct = through(program, source, &move->sources[0], true);
         bool is_whole = !has_modifier(&move->sources[0], MODIFIERS_ARITHMETIC);
-        FOR_EACH_LANE(lane, &direct)
-        is_whole &= share_register(program, *lane, first_lane(&direct));
+        FOR_EACH_LANE (lane, &direct)
+            is_whole &= share_register(program, *lane, first_lane(&direct));
         if (is_whole)
             *source = direct;
     }
@@ -244,12 +244,13 @@ static bool is_addition(const Instruction *instruction) {
     return (instruction->opcode == VEC4_ADD || instruction->opcode == VEC4_UADD) && !instruction->precise;
 }
 
-void fuse_instructions(Vec4Program *program) {
+/* These may round differently. */
+static void fuse_arithmetic(Vec4Program *program) {
     Fuser fuser = {program, NEW_ARRAY(program->module->job->scratch, uint32_t, program->scalars.count)};
     FOR_EACH (Instruction, instruction, &program->code) {
         if (!is_addition(instruction))
             continue;
-        FOR_EACH_READ(lane, instruction) {
+        FOR_EACH_READ (lane, instruction) {
             if (lane->file == FILE_TEMPORARY)
                 fuser.sums[lane->index]++;
         }
@@ -263,8 +264,12 @@ void fuse_instructions(Vec4Program *program) {
             fuse_projection(program, instruction);
         }
     }
-    /* These need exact counts of uses. */
     remove_dead_lanes(program);
+}
+
+void fuse_instructions(Vec4Program *program) {
+    if (!program->exact)
+        fuse_arithmetic(program);
     FOR_EACH (Instruction, instruction, &program->code) {
         if (instruction->opcode == VEC4_MOV && instruction->saturate)
             fuse_saturation(program, instruction);

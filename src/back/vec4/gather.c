@@ -74,8 +74,8 @@ static bool join(Gatherer *gatherer, uint32_t first, uint32_t second) {
 
 static unsigned lanes_with(const Vec4Program *program, const Operand *source, Lane like) {
     unsigned count = 0;
-    FOR_EACH_LANE(lane, source)
-    count += share_register(program, *lane, like);
+    FOR_EACH_LANE (lane, source)
+        count += share_register(program, *lane, like);
     return count;
 }
 
@@ -113,7 +113,7 @@ static bool stands_above(const Gatherer *gatherer, const Gathered *gathered) {
 static Lane choose_base(const Vec4Program *program, const Operand *source) {
     Lane base = {0};
     unsigned most = 0;
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (lane->file != FILE_TEMPORARY || lane->modifiers)
             continue;
         unsigned present = lanes_with(program, source, *lane);
@@ -126,7 +126,7 @@ static Lane choose_base(const Vec4Program *program, const Operand *source) {
 static void move_into_one(Gatherer *gatherer, Operand *source) {
     Vec4Program *program = gatherer->program;
     Lane base = choose_base(program, source);
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (base.file && share_register(program, *lane, base))
             continue;
         Lane copy = new_temporary(program);
@@ -143,8 +143,8 @@ static void gather(Gatherer *gatherer, Operand *source) {
     Vec4Program *program = gatherer->program;
     if (is_gathered(program, source))
         return;
-    FOR_EACH_LANE(first, source) {
-        FOR_EACH_LANE(second, source) {
+    FOR_EACH_LANE (first, source) {
+        FOR_EACH_LANE (second, source) {
             if (second > first && first->file == FILE_TEMPORARY && same_kind(*first, *second) &&
                 !share_register(program, *first, *second))
                 join(gatherer, first->index, second->index);
@@ -221,7 +221,7 @@ static void gather_instruction(Gatherer *gatherer, Instruction *instruction) {
     bool splits = opcode == VEC4_MOV && !instruction->pinned && first_lane(result).file != FILE_TEMPORARY &&
                   first_lane(&instruction->sources[0]).file != FILE_ARRAY;
     if (opcode == VEC4_COPY || splits) {
-        FOR_EACH_LANE(lane, result) {
+        FOR_EACH_LANE (lane, result) {
             Copy copy = {*lane, instruction->sources[0].lanes[lane - result->lanes]};
             if (splits)
                 emit_move(gatherer, copy.target, copy.source);

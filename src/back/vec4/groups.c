@@ -9,7 +9,7 @@ uint32_t new_scalar(Vec4Program *program, unsigned allowed) {
 
 void group_result(Vec4Program *program, const Operand *result) {
     Group group = {0};
-    FOR_EACH_LANE(lane, result) {
+    FOR_EACH_LANE (lane, result) {
         group.members[group.count++] = lane->index;
         scalar_of(program, *lane)->group = program->groups.count;
     }
@@ -113,12 +113,12 @@ LiveRange *measure_live_ranges(Vec4Program *program) {
             liveness_enter_loop(&liveness, time);
         else if (instruction->opcode == VEC4_ENDLOOP)
             liveness_leave_loop(&liveness, time);
-        FOR_EACH_READ(lane, instruction)
-        touch(program, &liveness, *lane, time);
+        FOR_EACH_READ (lane, instruction)
+            touch(program, &liveness, *lane, time);
         /* A run of copies is put in order later, so all that it writes overlaps all that it reads. */
         bool is_copy = instruction->opcode == VEC4_COPY;
-        FOR_EACH_LANE(lane, &instruction->result)
-        touch(program, &liveness, *lane, is_copy ? before_copies + 1 : time);
+        FOR_EACH_LANE (lane, &instruction->result)
+            touch(program, &liveness, *lane, is_copy ? before_copies + 1 : time);
         if (!is_copy && instruction->opcode != VEC4_NOP)
             before_copies = time;
     }

@@ -21,13 +21,13 @@ static uint32_t time_of(const Merger *merger, const uint32_t *times, Lane lane) 
 }
 
 static void note_times(Merger *merger, const Instruction *instruction, uint32_t time) {
-    FOR_EACH_READ(lane, instruction) {
+    FOR_EACH_READ (lane, instruction) {
         if (lane->file == FILE_TEMPORARY) {
             uint32_t *read = &merger->read[component_of(merger->program, lane->index)];
             *read = MAX(*read, time);
         }
     }
-    FOR_EACH_LANE(lane, &instruction->result) {
+    FOR_EACH_LANE (lane, &instruction->result) {
         if (lane->file == FILE_TEMPORARY) {
             uint32_t *written = &merger->written[component_of(merger->program, lane->index)];
             *written = MAX(*written, time);
@@ -37,11 +37,11 @@ static void note_times(Merger *merger, const Instruction *instruction, uint32_t 
 
 /* Whether an instruction may trade places with all that comes after `time`, up to the current one. */
 static bool can_cross(const Merger *merger, const Instruction *instruction, uint32_t time) {
-    FOR_EACH_READ(lane, instruction) {
+    FOR_EACH_READ (lane, instruction) {
         if (time_of(merger, merger->written, *lane) > time)
             return false;
     }
-    FOR_EACH_LANE(lane, &instruction->result) {
+    FOR_EACH_LANE (lane, &instruction->result) {
         if (time_of(merger, merger->written, *lane) > time || time_of(merger, merger->read, *lane) > time)
             return false;
     }
@@ -49,7 +49,7 @@ static bool can_cross(const Merger *merger, const Instruction *instruction, uint
 }
 
 static bool writes_component(const Vec4Program *program, const Instruction *instruction, Lane other) {
-    FOR_EACH_LANE(lane, &instruction->result) {
+    FOR_EACH_LANE (lane, &instruction->result) {
         if (lane->file == FILE_TEMPORARY && other.file == FILE_TEMPORARY &&
             component_of(program, lane->index) == component_of(program, other.index))
             return true;
@@ -58,11 +58,11 @@ static bool writes_component(const Vec4Program *program, const Instruction *inst
 }
 
 static bool depends_on(const Vec4Program *program, const Instruction *later, const Instruction *earlier) {
-    FOR_EACH_READ(lane, later) {
+    FOR_EACH_READ (lane, later) {
         if (writes_component(program, earlier, *lane))
             return true;
     }
-    FOR_EACH_LANE(lane, &later->result) {
+    FOR_EACH_LANE (lane, &later->result) {
         if (writes_component(program, earlier, *lane))
             return true;
     }
@@ -121,12 +121,10 @@ static bool unite_operands(Vec4Program *program, const Instruction *earlier, Ins
 
 static void absorb_lanes(Instruction *kept, Instruction *absorbed) {
     unsigned free_lane = 0;
-    FOR_EACH_LANE(lane, &absorbed->result) {
+    FOR_EACH_LANE (lane, &absorbed->result) {
         while (kept->result.lanes[free_lane].file)
             free_lane++;
-        kept->result.lanes[free_lane] = *lane;
-        FOR_RANGE (source, info_of(kept)->sources)
-            kept->sources[source].lanes[free_lane] = absorbed->sources[source].lanes[lane - absorbed->result.lanes];
+        put_lane(kept, free_lane, *lane, absorbed, lane - absorbed->result.lanes);
     }
     kept->precise |= absorbed->precise;
     *absorbed = (Instruction){VEC4_NOP, .epoch = absorbed->epoch};
@@ -160,7 +158,7 @@ static bool merge(Merger *merger, Instruction *instruction, uint32_t time) {
 static bool is_mergeable(const Instruction *instruction) {
     if (info_of(instruction)->shape != SHAPE_LANES || (instruction->opcode == VEC4_MOV && !instruction->saturate))
         return false;
-    FOR_EACH_READ(lane, instruction) {
+    FOR_EACH_READ (lane, instruction) {
         if (is_volatile(*lane))
             return false;
     }

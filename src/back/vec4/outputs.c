@@ -2,9 +2,10 @@
 #include "back/vec4/program.h"
 
 typedef struct Sink {
-    uint32_t reads;
+    bool has_other_reads;
+    uint8_t channels;                 /* of one output, which it is moved to */
     uint32_t first_block, last_block; /* of all that names it */
-    Lane output;
+    uint32_t output;
     bool forwarded;
 } Sink;
 
@@ -29,17 +30,17 @@ static void find_sinks(const Vec4Program *program, Sink *sinks) {
             continue;
         Lane target = instruction->result.lanes[0];
         bool is_store = instruction->opcode == VEC4_MOV && !instruction->pinned && target.file == FILE_OUTPUT;
-        FOR_EACH_READ(lane, instruction) {
+        FOR_EACH_READ (lane, instruction) {
             if (lane->file != FILE_TEMPORARY)
                 continue;
             Sink *sink = visit(program, sinks, *lane, block);
-            sink->reads++;
-            if (is_store && !lane->modifiers)
-                sink->output = target;
+            sink->has_other_reads |= !is_store || lane->modifiers || (sink->channels && sink->output != target.index);
+            sink->channels |= 1u << target.channel;
+            sink->output = target.index;
         }
-        FOR_EACH_LANE(lane, &instruction->result) {
+        FOR_EACH_LANE (lane, &instruction->result) {
             if (lane->file == FILE_TEMPORARY)
-                visit(program, sinks, *lane, block)->reads += instruction->pinned;
+                visit(program, sinks, *lane, block)->has_other_reads |= instruction->pinned;
         }
         block += info_of(instruction)->shape == SHAPE_CONTROL;
     }
@@ -48,8 +49,8 @@ static void find_sinks(const Vec4Program *program, Sink *sinks) {
 static bool can_forward(const Vec4Program *program, const Sink *sinks, const Group *group) {
     FOR_RANGE (index, group->count) {
         const Sink *sink = &sinks[group->members[index]];
-        if (sink->reads != 1 || !sink->output.file || sink->output.index != sinks[group->members[0]].output.index ||
-            !(program->scalars.items[group->members[index]].allowed >> sink->output.channel & 1))
+        if (sink->has_other_reads || !sink->channels || sink->output != sinks[group->members[0]].output ||
+            sink->channels & ~program->scalars.items[group->members[index]].allowed)
             return false;
         /* Emitting a vertex uses its outputs up. */
         if (program->module->stage == SWZ_STAGE_GEOMETRY && sink->first_block != sink->last_block)
@@ -61,6 +62,19 @@ static bool can_forward(const Vec4Program *program, const Sink *sinks, const Gro
 static const Sink *forwarded_sink(const Vec4Program *program, const Sink *sinks, Lane lane) {
     const Sink *sink = lane.file == FILE_TEMPORARY ? &sinks[component_of(program, lane.index)] : NULL;
     return sink && sink->forwarded ? sink : NULL;
+}
+
+/* A lane that goes to several channels is computed in each. */
+static void write_outputs(const Vec4Program *program, const Sink *sinks, Instruction *instruction) {
+    Instruction old = take_lanes(instruction);
+    FOR_EACH_LANE (lane, &old.result) {
+        const Sink *sink = forwarded_sink(program, sinks, *lane);
+        FOR_RANGE (channel, 4) {
+            if (sink->channels >> channel & 1)
+                put_lane(instruction, channel, (Lane){sink->output, FILE_OUTPUT, channel}, &old,
+                         lane - old.result.lanes);
+        }
+    }
 }
 
 void forward_outputs(Vec4Program *program) {
@@ -77,10 +91,7 @@ void forward_outputs(Vec4Program *program) {
         /* The move to the output, or an idle one into a phi. */
         if (instruction->opcode == VEC4_MOV && forwarded_sink(program, sinks, instruction->sources[0].lanes[0]))
             *instruction = (Instruction){VEC4_NOP, .epoch = instruction->epoch};
-        FOR_EACH_LANE(lane, &instruction->result) {
-            const Sink *sink = forwarded_sink(program, sinks, *lane);
-            if (sink)
-                *lane = sink->output;
-        }
+        else if (forwarded_sink(program, sinks, first_lane(&instruction->result)))
+            write_outputs(program, sinks, instruction);
     }
 }

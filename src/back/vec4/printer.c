@@ -4,8 +4,8 @@ void print_write_mask(Text *text, const Operand *result) {
     if (lane_count(result) == 4)
         return;
     text_char(text, '.');
-    FOR_EACH_LANE(lane, result)
-    text_char(text, channel_name(lane->channel));
+    FOR_EACH_LANE (lane, result)
+        text_char(text, channel_name(lane->channel));
 }
 
 void print_swizzle(Text *text, const Operand *source) {
@@ -29,4 +29,24 @@ void print_texture_target(Text *text, const Type *sampler) {
     if (shape.arrayed)
         text_string(text, shape.dimension == DIMENSION_CUBE ? "ARRAY" : "_ARRAY");
     text_string(text, shape.multisampled ? "_MSAA" : "");
+}
+
+void print_parameter_names(Text *text, const ParameterTable *table, const char *registers, const char *samplers) {
+    FOR_EACH (const swz_parameter, entry, &table->entries) {
+        bool is_sampler = same_string(entry->file, "sampler"), is_block = same_string(entry->file, "block");
+        if (entry->binding || (!entry->count && !is_sampler))
+            continue;
+        text_string(text, is_sampler ? samplers : registers);
+        print_subscript(text, entry->index + is_block);
+        if (!is_sampler)
+            text_string(text, is_block ? "[]" : ".");
+        text_bytes(text, &"xyzw"[entry->channel], is_sampler || is_block ? 0 : entry->count);
+        text_string(text, ": ");
+        text_string(text, entry->file);
+        text_char(text, ' ');
+        text_string(text, entry->name);
+        if (!is_block && starts_with(entry->type, "mat"))
+            print_subscript(text, entry->column);
+        text_char(text, '\n');
+    }
 }

@@ -23,4 +23,7 @@ void print_swizzle(Text *text, const Operand *source);
 /* As "SHADOW2D_ARRAY"; ARB programs spell theirs in the same way. */
 void print_texture_target(Text *text, const Type *sampler);
 
+/* A comment for each thing that the host supplies; each starts with one of the prefixes. */
+void print_parameter_names(Text *text, const ParameterTable *table, const char *registers, const char *samplers);
+
 #endif

@@ -113,9 +113,10 @@ typedef struct TemporaryArray {
 #define SEMANTICS(X)                                                                                                   \
     X(GENERIC)                                                                                                         \
     X(POSITION)                                                                                                        \
-    X(COLOR) X(BCOLOR) X(FOG) X(PSIZE) X(NORMAL) X(FACE) X(PRIM_ID) X(INSTANCEID) X(VERTEXID) X(STENCIL) X(CLIPDIST)   \
-        X(CLIPVERTEX) X(TEXCOORD) X(PCOORD) X(VIEWPORT_INDEX) X(LAYER) X(SAMPLEID) X(SAMPLEPOS) X(SAMPLEMASK)          \
-            X(INVOCATIONID)
+    X(COLOR)                                                                                                           \
+    X(BCOLOR)                                                                                                          \
+    X(FOG) X(PSIZE) X(NORMAL) X(FACE) X(PRIM_ID) X(INSTANCEID) X(VERTEXID) X(STENCIL) X(CLIPDIST) X(CLIPVERTEX)        \
+        X(TEXCOORD) X(PCOORD) X(VIEWPORT_INDEX) X(LAYER) X(SAMPLEID) X(SAMPLEPOS) X(SAMPLEMASK) X(INVOCATIONID)
 
 typedef enum Semantic {
 #define X(id) SEMANTIC_##id,
@@ -134,6 +135,7 @@ struct Vec4Program {
     Module *module;
     Arena *arena;
     Vec4Device device;
+    bool exact;
     VaryingPacking *packing;
     Code code;
 
@@ -159,7 +161,7 @@ struct Vec4Program {
 /* Each lane that an instruction reads. */
 #define FOR_EACH_READ(lane, instruction)                                                                               \
     for (unsigned lane##_source = 0; lane##_source < vec4_opcodes[(instruction)->opcode].sources; lane##_source++)     \
-    FOR_EACH_LANE(lane, &(instruction)->sources[lane##_source])
+        FOR_EACH_LANE (lane, &(instruction)->sources[lane##_source])
 
 static inline const OpcodeInfo *info_of(const Instruction *instruction) {
     return &vec4_opcodes[instruction->opcode];
@@ -216,16 +218,37 @@ static inline bool is_volatile(Lane lane) {
 }
 
 static inline Lane first_lane(const Operand *operand) {
-    FOR_EACH_LANE(lane, operand)
-    return *lane;
+    FOR_EACH_LANE (lane, operand)
+        return *lane;
     return (Lane){0};
 }
 
 static inline unsigned lane_count(const Operand *operand) {
     unsigned count = 0;
-    FOR_EACH_LANE(lane, operand)
-    count++;
+    FOR_EACH_LANE (lane, operand)
+        count++;
     return count;
+}
+
+/* The sources whose lanes go with the result's. */
+static inline unsigned sources_by_lane(const Instruction *instruction) {
+    return info_of(instruction)->shape == SHAPE_LANES ? info_of(instruction)->sources : 0;
+}
+
+/* Empties an instruction's lanes, and gives it as it was. */
+static inline Instruction take_lanes(Instruction *instruction) {
+    Instruction old = *instruction;
+    instruction->result = (Operand){0};
+    memset(instruction->sources, 0, sources_by_lane(instruction) * sizeof(Operand));
+    return old;
+}
+
+/* Makes one lane compute what a lane of another instruction does. */
+static inline void put_lane(Instruction *instruction, unsigned lane, Lane result, const Instruction *from,
+                            unsigned from_lane) {
+    instruction->result.lanes[lane] = result;
+    FOR_RANGE (source, sources_by_lane(instruction))
+        instruction->sources[source].lanes[lane] = from->sources[source].lanes[from_lane];
 }
 
 static inline ScalarInfo *scalar_of(const Vec4Program *program, Lane lane) {

@@ -55,7 +55,7 @@ Operand operand_of(Selector *selector, Value value, unsigned width) {
 }
 
 static Operand without_modifiers(Selector *selector, Operand source) {
-    FOR_EACH_LANE(lane, &source) {
+    FOR_EACH_LANE (lane, &source) {
         if (lane->modifiers & MODIFIERS_ARITHMETIC)
             return compute1(selector, VEC4_MOV, source);
     }

@@ -74,7 +74,7 @@ static Operand with_all_ones(Selector *selector, Opcode opcode, Operand source) 
 }
 
 static bool is_zero(const Operand *source) {
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (lane->file != FILE_IMMEDIATE || lane->index << 1)
             return false;
     }
@@ -147,7 +147,7 @@ static Operand choose_by_arithmetic(Selector *selector, Operand truth, Operand i
 }
 
 static bool is_finite_constant(const Operand *source) {
-    FOR_EACH_LANE(lane, source) {
+    FOR_EACH_LANE (lane, source) {
         if (lane->file != FILE_IMMEDIATE || !looks_like_float(lane->index))
             return false;
     }
@@ -253,8 +253,8 @@ static Operand select_subtraction(Selector *selector, const Inst *inst, const Op
     if (!is_constant(selector->module, inst->few[1]))
         return compute3(selector, VEC4_UMAD, subtrahend, splat_operand(bits_lane(UINT32_MAX), inst->type->rows),
                         sources[0]);
-    FOR_EACH_LANE(lane, &subtrahend)
-    lane->index = 0u - lane->index;
+    FOR_EACH_LANE (lane, &subtrahend)
+        lane->index = 0u - lane->index;
     return compute2(selector, VEC4_UADD, sources[0], subtrahend);
 }
 
@@ -297,8 +297,8 @@ Operand select_arithmetic(Selector *selector, const Inst *inst) {
     case OP_ABS:
         if (is_arb || !scalar_is_float(scalar))
             break;
-        FOR_EACH_LANE(lane, &sources[0])
-        *lane = absolute_lane(*lane);
+        FOR_EACH_LANE (lane, &sources[0])
+            *lane = absolute_lane(*lane);
         return sources[0];
     case OP_RECIPROCAL:
         if (!is_arb && width > 1)

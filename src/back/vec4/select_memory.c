@@ -1,6 +1,9 @@
 /* Instruction selection: places, loads and stores. */
 #include "back/vec4/selector.h"
 
+/* What may be added to the address register (ARB_vertex_program, 2.14.2). */
+enum { GREATEST_ARB_OFFSET = 63 };
+
 static unsigned widest_vector(const Type *type) {
     type = without_arrays(type);
     unsigned width = type->rows;
@@ -117,11 +120,20 @@ static Operand vector_at(Selector *selector, const Access *access, File file, ui
 static Operand read_parameter(Selector *selector, const Access *access) {
     ParameterTable *table = &selector->program->parameters;
     const Place *place = &access->place;
-    if (!place->in_buffer)
-        return vector_at(selector, access, FILE_PARAMETER, 0, parameter_offset(table, place));
-    if (selector->program->device.arb)
+    bool is_arb = selector->program->device.arb;
+    if (place->in_buffer && is_arb)
         refuse_feature(selector, "a uniform block");
-    return vector_at(selector, access, FILE_PARAMETER, 1 + parameter_block(table, place), place->offset);
+    if (place->in_buffer)
+        return vector_at(selector, access, FILE_PARAMETER, 1 + parameter_block(table, place), place->offset);
+
+    Access near = *access;
+    uint32_t offset = parameter_offset(table, place), registers = place->offset / 4;
+    if (is_arb && near.offset.file && registers > GREATEST_ARB_OFFSET) {
+        Operand sum = compute2(selector, VEC4_ADD, (Operand){{near.offset}}, (Operand){{float_lane((float)registers)}});
+        near.offset = sum.lanes[0];
+        offset -= 4 * registers;
+    }
+    return vector_at(selector, &near, FILE_PARAMETER, 0, offset);
 }
 
 static Operand read_vector(Selector *selector, const Access *access) {

@@ -39,8 +39,8 @@ static inline Operand splat_operand(Lane lane, unsigned width) {
 }
 
 static inline Operand negated(Operand source) {
-    FOR_EACH_LANE(lane, &source)
-    *lane = negated_lane(*lane);
+    FOR_EACH_LANE (lane, &source)
+        *lane = negated_lane(*lane);
     return source;
 }
 

@@ -347,21 +347,6 @@ static void print_code(const Printer *printer, bool with_origins) {
     }
 }
 
-static void print_parameter_names(Text *text, const ParameterTable *table) {
-    FOR_EACH (const swz_parameter, entry, &table->entries) {
-        if (same_string(entry->file, "block"))
-            text_printf(text, "; CONST[%d][]", entry->index + 1);
-        else if (same_string(entry->file, "sampler"))
-            text_printf(text, "; SAMP[%d]", entry->index);
-        else
-            text_printf(text, "; CONST[%d].%.*s", entry->index, entry->count, &"xyzw"[entry->channel]);
-        text_printf(text, " = %s %s", entry->file, entry->name);
-        if (entry->type && starts_with(entry->type, "mat"))
-            print_subscript(text, entry->column);
-        text_char(text, '\n');
-    }
-}
-
 static void print_program(Text *text, const Vec4Program *program, bool is_listing) {
     Printer printer = {text, program, program->module->stage, find_targets(program)};
     text_string(text, printer.stage == SWZ_STAGE_VERTEX     ? "VERT\n"
@@ -373,7 +358,7 @@ static void print_program(Text *text, const Vec4Program *program, bool is_listin
     FOR_RANGE (index, program->parameters.immediates.count)
         print_immediate(text, index, &program->parameters.immediate_bits.items[4 * index]);
     if (is_listing)
-        print_parameter_names(text, &program->parameters);
+        print_parameter_names(text, &program->parameters, "; CONST", "; SAMP");
     print_code(&printer, is_listing);
 }
 

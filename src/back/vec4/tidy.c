@@ -18,8 +18,8 @@ static bool may_overlap(Lane written, Lane other) {
 }
 
 static bool writes_any(const Instruction *writer, const Operand *operand) {
-    FOR_EACH_LANE(written, &writer->result) {
-        FOR_EACH_LANE(lane, operand) {
+    FOR_EACH_LANE (written, &writer->result) {
+        FOR_EACH_LANE (lane, operand) {
             if (may_overlap(*written, *lane))
                 return true;
         }
@@ -46,10 +46,8 @@ static bool join_earlier_move(Instruction *code, uint32_t count, const Instructi
             return false;
         if (is_plain_move(other) && same_register(first_lane(&other->result), first_lane(&move->result)) &&
             same_register(first_lane(&other->sources[0]), first_lane(&move->sources[0]))) {
-            FOR_EACH_LANE(lane, &move->result) {
-                other->result.lanes[lane->channel] = *lane;
-                other->sources[0].lanes[lane->channel] = move->sources[0].lanes[lane->channel];
-            }
+            FOR_EACH_LANE (lane, &move->result)
+                put_lane(other, lane->channel, *lane, move, lane->channel);
             return true;
         }
         if (reads_result(other, move))
@@ -61,12 +59,12 @@ static bool join_earlier_move(Instruction *code, uint32_t count, const Instructi
 static void pool_constants(Vec4Program *program, Operand *source) {
     uint32_t bits[4], count = 0;
     uint8_t channels[4];
-    FOR_EACH_LANE(lane, source)
-    bits[count++] = lane->index;
+    FOR_EACH_LANE (lane, source)
+        bits[count++] = lane->index;
     uint32_t index = pool_immediates(&program->parameters, bits, count, channels);
     count = 0;
-    FOR_EACH_LANE(lane, source)
-    *lane = (Lane){index, FILE_IMMEDIATE, channels[count++]};
+    FOR_EACH_LANE (lane, source)
+        *lane = (Lane){index, FILE_IMMEDIATE, channels[count++]};
 }
 
 static void pool_offset(Vec4Program *program, Instruction *instruction) {
@@ -81,7 +79,7 @@ void tidy_moves(Vec4Program *program) {
     uint32_t count = 0;
     FOR_EACH (Instruction, instruction, &program->code) {
         if (is_plain_move(instruction)) {
-            FOR_EACH_LANE(lane, &instruction->result) {
+            FOR_EACH_LANE (lane, &instruction->result) {
                 if (same_lane(*lane, instruction->sources[0].lanes[lane->channel]))
                     drop_lane(instruction, lane->channel);
             }

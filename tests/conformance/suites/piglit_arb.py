@@ -47,11 +47,7 @@ class Translator:
         self.draws: list[State] = []
 
     def load_parameters(self, stage: str) -> list[str]:
-        registers: dict[int, list[float]] = {}
-        for entry in vec4.loaded_parameters(self.reflection, stage):
-            channels = registers.setdefault(entry["index"], [0.0] * 4)
-            channels[entry["channel"]:entry["channel"] + entry["count"]] = map(
-                float, vec4.numbers_of(entry, self.interpreter.state))
+        registers = vec4.float_registers(self.reflection, stage, self.interpreter.state)
         return [f"parameter {LOCALS[stage]} {index} {tuple(channels)}" for index, channels in registers.items()]
 
     def commands(self) -> str:
