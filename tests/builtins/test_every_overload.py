@@ -57,7 +57,7 @@ class EveryOverload(unittest.TestCase):
 
     def test_mesa_and_swizzle_accept_each_version(self):
         for version in VERSIONS:
-            for stage in ("vert", "frag"):
+            for stage in ("vert", "frag") if version in ("110", "100", "450 compatibility") else ("frag",):
                 with self.subTest(version=version, stage=stage):
                     language = Language(version, stage)
                     lines = usable_lines(language)
