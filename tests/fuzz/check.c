@@ -64,6 +64,14 @@ static void check_output(const swz_output *output, const swz_options *options) {
     }
 }
 
+static bool has_own_spirv(const swz_options *options) {
+    const Case *parsed = options->include_user;
+    for (size_t i = 0; i < parsed->source_count; i++)
+        if (memmem(parsed->sources[i].text, parsed->sources[i].length, "spirv_", strlen("spirv_")))
+            return true;
+    return false;
+}
+
 void check_result(const swz_result *result, const swz_options *options) {
     const char *error = first_error(result);
     if ((result->status == SWZ_OK) != !error)
@@ -74,7 +82,8 @@ void check_result(const swz_result *result, const swz_options *options) {
     swz_format_diagnostics(fuzz_context(), result->diagnostics, result->diagnostic_count, result->diagnostic_count % 3);
     if (result->reflection)
         swz_format_reflection(fuzz_context(), result->reflection);
-    for (size_t i = 0; options && i < result->output_count; i++)
+    /* With GL_EXT_spirv_intrinsics, the source itself answers for its SPIR-V. */
+    for (size_t i = 0; options && !has_own_spirv(options) && i < result->output_count; i++)
         check_output(&result->outputs[i], options);
     swz_result_free(result);
 }

@@ -116,13 +116,15 @@ class Rules(unittest.TestCase):
     def test_specialization_constants_stay_expressions(self):
         top = "layout(constant_id = 1) const int n = 5; const bool wide = n > 8 || !(n * 2 <= 12) && n != 3;"
         self.assertEqual(errors(source("450", top + "float a[wide ? n : 2];"), dialect="vulkan"), [])
-        self.assertIn("specialization", errors(source("450", top, "switch (1) { case n: break; }"), dialect="vulkan")[0])
+        [error] = errors(source("450", top, "switch (1) { case n: break; }"), dialect="vulkan")
+        self.assertIn("specialization", error)
 
     def test_long_chains_take_no_stack_and_deep_nests_name_the_limit(self):
         count = 20000
         ladder = " else ".join(f"if (x == {i}) x = 0;" for i in range(count))
-        self.assertEqual(errors(source("460", "int x;", f"x = {' + '.join(['x'] * count)}; {ladder}")), [])
+        chains = f"x = {'x + ' * count} 1; x = {'x == 1 ? 2 : ' * count} 3; {ladder}"
+        self.assertEqual(errors(source("460", "int x;", chains)), [])
         for body in ["(" * count, "{" * count, "- " * count, "x = " * count, "x" + ".x" * count, "if (true) " * count,
-                     "for (;;) " * count, "struct S { " * count, "int a" + "[1]" * count, "x = true ? 1 : " * count]:
+                     "for (;;) " * count, "struct S { " * count, "int a" + "[1]" * count]:
             with self.subTest(body[:20]):
                 self.assertIn("limit NestingDepth", errors(source("460", "int x;", body))[-1])

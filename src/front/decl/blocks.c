@@ -1,4 +1,6 @@
 /* Interface blocks (GLSL 4.60, 4.3.9 and 4.4.5), and buffer references (GL_EXT_buffer_reference). */
+#include <stdlib.h>
+
 #include "front/decl/declaration.h"
 #include "ir/layout.h"
 
@@ -9,7 +11,7 @@ typedef struct Block {
     Identifier *name;
     Range name_range;
     Packing packing;
-    bool row_major, is_builtin;
+    bool row_major, is_builtin, out_of_order;
     uint32_t end;     /* of the members so far, in bytes */
     uint32_t located; /* members with a location */
 } Block;
@@ -63,7 +65,7 @@ static void check_alignment(Parser *parser, const Specifiers *specifiers, Slot s
         complain(parser, at(given->position), "'%s' must be a power of two", given->name);
 }
 
-static void check_member_offset(Parser *parser, const Block *block, const Declarator *member) {
+static void check_member_offset(Parser *parser, Block *block, const Declarator *member) {
     Range range = slot_range(member->specifiers, SLOT_OFFSET);
     uint32_t offset = (uint32_t)member->qualifiers.offset;
     /* Vulkan lets a vector be aligned to its component, and members come in any order. */
@@ -75,7 +77,9 @@ static void check_member_offset(Parser *parser, const Block *block, const Declar
     if (offset % alignment)
         complain(parser, range, "this offset must be a multiple of %lu, the member's alignment",
                  (unsigned long)alignment);
-    else if (offset < block->end && !is_vulkan(parser))
+    else if (offset < block->end && is_vulkan(parser))
+        block->out_of_order = true;
+    else if (offset < block->end)
         complain(parser, range, "this offset is before the end of the member above, at %lu", (unsigned long)block->end);
 }
 
@@ -90,8 +94,7 @@ static void check_memory_member(Parser *parser, Block *block, Declarator *member
     check_not_opaque(parser, member, "a block's member");
     if (has_slot(specifiers, SLOT_OFFSET) && member->type != ERROR_TYPE)
         check_member_offset(parser, block, member);
-    if (!is_vulkan(parser))
-        place_member(&(Member){.type = member->type, .qualifiers = *qualifiers}, block->packing, false, &block->end);
+    place_member(&(Member){.type = member->type, .qualifiers = *qualifiers}, block->packing, false, &block->end);
 }
 
 static void check_block_member(Parser *parser, Declarator *member, void *user) {
@@ -120,6 +123,32 @@ static void check_block_member(Parser *parser, Declarator *member, void *user) {
         check_varying_member(parser, block, member);
     else
         check_memory_member(parser, block, member);
+}
+
+typedef struct Span {
+    uint32_t first, end, member;
+} Span;
+
+static int compare_spans(const void *left, const void *right) {
+    const Span *a = left, *b = right;
+    return a->first != b->first ? (a->first > b->first) - (a->first < b->first)
+                                : (a->member > b->member) - (a->member < b->member);
+}
+
+static void check_overlaps(Parser *parser, const Block *block, const Members *members) {
+    Span *spans = NEW_UNINITIALIZED(parser->scratch, Span, members->count);
+    uint32_t end = 0;
+    FOR_RANGE (i, members->count) {
+        uint32_t first = place_member(&members->items[i], block->packing, false, &end);
+        spans[i] = (Span){first, is_unsized_array(members->items[i].type) ? UINT32_MAX : end, i};
+    }
+    qsort(spans, members->count, sizeof *spans, compare_spans);
+    for (uint32_t i = 1; i < members->count; i++) {
+        const Member *member = &members->items[spans[i].member];
+        if (spans[i].first < spans[i - 1].end)
+            complain(parser, at(member->position), "'%s' overlaps '%s'; change its offset", member->name,
+                     members->items[spans[i - 1].member].name);
+    }
 }
 
 static void check_unsized_members(Parser *parser, const Block *block, const Members *members) {
@@ -286,6 +315,8 @@ NO_INLINE void parse_block(Parser *parser, Specifiers *specifiers) {
     }
     Members members = parse_members(parser, check_block_member, &block);
     check_unsized_members(parser, &block, &members);
+    if (block.out_of_order)
+        check_overlaps(parser, &block, &members);
     const Type *type = instance->type =
         block_type(parser->module, block.name->text, members.items, members.count, block.packing);
     check_type_size(parser, type, block.name_range);

@@ -345,6 +345,8 @@ NO_INLINE Expr *make_call(Parser *parser, Identifier *name, Range name_range, Ex
     Call call = {name, name_range, range, arguments};
     list_argument_types(parser, &call, room, COUNT_OF(room));
     const Symbol *symbol = find_callable(parser, name);
+    if (!symbol && name->symbol && !builtin_family_of(name))
+        symbol = name->symbol;
     if (symbol && symbol->kind != SYMBOL_FUNCTION) {
         if (symbol->kind != SYMBOL_ERROR) {
             complain(parser, name_range, "'%s' is not a function here; rename the declaration that has its name",

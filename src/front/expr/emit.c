@@ -225,24 +225,44 @@ static Value emit_chain(Parser *parser, const Expr *expr, Precision precision) {
     return value;
 }
 
-static Value emit_conditional(Parser *parser, const Expr *expr, Precision precision) {
-    const Expr *if_true = expr->first->next, *if_false = if_true->next;
-    Value condition = emit_value(parser, expr->first, PRECISION_NONE);
-    if (!needs_branch(if_true) && !needs_branch(if_false) &&
-        (is_scalar_or_vector(expr->type) || is_constant_expression(expr))) {
-        Value a = emit_value(parser, if_true, precision), b = emit_value(parser, if_false, precision);
-        return build_select(builder_at(parser, expr, precision), condition, a, b);
-    }
+static bool is_branching_choice(const Expr *expr) {
+    if (expr->kind != EXPR_CONDITIONAL)
+        return false;
+    const Expr *if_true = expr->first->next;
+    return needs_branch(if_true) || needs_branch(if_true->next) ||
+           !(is_scalar_or_vector(expr->type) || is_constant_expression(expr));
+}
+
+static void emit_arm(Parser *parser, const Expr *arm, Precision precision, Value result) {
+    Value value = emit_value(parser, arm, precision);
+    if (result)
+        build_store(&parser->builder, result, value);
+}
+
+/* A chain `a ? b : c ? d : e` is a ladder of ifs with one result, and takes no recursion. */
+static Value emit_ladder(Parser *parser, const Expr *expr, Precision precision) {
     Builder *builder = builder_at(parser, expr, precision);
     Value result = expr->type == VOID_TYPE ? NO_VALUE : build_local(builder, expr->type, 0);
-    build_branch(builder, OP_IF, condition);
-    for (const Expr *arm = if_true; arm; arm = arm->next) {
-        Value value = emit_value(parser, arm, precision);
-        if (result)
-            build_store(builder, result, value);
-        build_marker(builder, arm == if_true ? OP_ELSE : OP_END_IF);
+    const Expr *rest = expr;
+    uint32_t open = 0;
+    for (; is_branching_choice(rest); rest = rest->first->next->next, open++) {
+        build_branch(builder, OP_IF, emit_value(parser, rest->first, PRECISION_NONE));
+        emit_arm(parser, rest->first->next, own_or(rest, precision), result);
+        build_marker(builder, OP_ELSE);
     }
+    emit_arm(parser, rest, precision, result);
+    while (open--)
+        build_marker(builder, OP_END_IF);
     return result ? build_load(builder_at(parser, expr, precision), result) : NO_VALUE;
+}
+
+static Value emit_conditional(Parser *parser, const Expr *expr, Precision precision) {
+    if (is_branching_choice(expr))
+        return emit_ladder(parser, expr, precision);
+    const Expr *if_true = expr->first->next;
+    Value condition = emit_value(parser, expr->first, PRECISION_NONE);
+    Value a = emit_value(parser, if_true, precision), b = emit_value(parser, if_true->next, precision);
+    return build_select(builder_at(parser, expr, precision), condition, a, b);
 }
 
 static Value combine_for_assignment(Builder *builder, const Expr *expr, Value old, Value operand) {

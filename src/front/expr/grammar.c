@@ -257,24 +257,7 @@ Expr *parse_template_argument(Parser *parser) {
     return parse_binary(parser, PRECEDENCE_ADDITION);
 }
 
-/* conditional: binary [ '?' expression ':' assignment ] */
-Expr *parse_conditional(Parser *parser) {
-    enter_nesting(parser);
-    Expr *expr = parse_binary(parser, PRECEDENCE_OR);
-    if (next_is(parser, TOKEN_QUESTION)) {
-        Position opener = parser->token.position;
-        advance(parser);
-        Expr *if_true = parse_expression(parser);
-        expect_closing(parser, TOKEN_COLON, opener);
-        expr = make_conditional(parser, expr, if_true, parse_assignment(parser));
-    }
-    leave_nesting(parser);
-    return expr;
-}
-
-/* assignment: conditional [ assignment-operator assignment ] */
-Expr *parse_assignment(Parser *parser) {
-    Expr *target = parse_conditional(parser);
+static Expr *parse_assignment_to(Parser *parser, Expr *target) {
     if (parser->token.kind < TOKEN_ASSIGN || parser->token.kind > TOKEN_BAR_ASSIGN)
         return target;
     Token sign = parser->token;
@@ -283,6 +266,43 @@ Expr *parse_assignment(Parser *parser) {
     Expr *value = parse_assignment(parser);
     leave_nesting(parser);
     return make_assignment(parser, &sign, target, value);
+}
+
+/* A condition and its first arm, which wait for the rest of a chain of '?:'. */
+typedef struct Choice {
+    struct Choice *previous;
+    Expr *condition, *if_true;
+} Choice;
+
+static NO_INLINE Expr *parse_choices(Parser *parser, Expr *expr) {
+    Choice *choice = NULL;
+    while (next_is(parser, TOKEN_QUESTION)) {
+        Position opener = parser->token.position;
+        advance(parser);
+        Choice *previous = choice;
+        choice = pool_alloc(parser, sizeof *choice);
+        *choice = (Choice){previous, expr, parse_expression(parser)};
+        expect_closing(parser, TOKEN_COLON, opener);
+        expr = parse_binary(parser, PRECEDENCE_OR);
+    }
+    for (expr = parse_assignment_to(parser, expr); choice; choice = choice->previous)
+        expr = make_conditional(parser, choice->condition, choice->if_true, expr);
+    return expr;
+}
+
+/* conditional: binary [ '?' expression ':' assignment ] */
+Expr *parse_conditional(Parser *parser) {
+    enter_nesting(parser);
+    Expr *expr = parse_binary(parser, PRECEDENCE_OR);
+    if (next_is(parser, TOKEN_QUESTION))
+        expr = parse_choices(parser, expr);
+    leave_nesting(parser);
+    return expr;
+}
+
+/* assignment: conditional [ assignment-operator assignment ] */
+Expr *parse_assignment(Parser *parser) {
+    return parse_assignment_to(parser, parse_conditional(parser));
 }
 
 /* expression: assignment { ',' assignment } */

@@ -90,6 +90,9 @@ static COLD const Type *long_vector_operation_type(Parser *parser, Op op, Expr *
 
 /* Converts the operands as the operator needs, and gives the result's type, or NULL. */
 static const Type *binary_type(Parser *parser, Op *op, Expr *left, Expr *right) {
+    /* A kind that has no arithmetic of its own may convert to the other operand's. */
+    if (has_arithmetic(left->type) != has_arithmetic(right->type) && *op != OP_SHIFT_LEFT && *op != OP_SHIFT_RIGHT)
+        unify_scalars(parser, left, right);
     if (!has_arithmetic(left->type) || !has_arithmetic(right->type))
         return is_long_vector(left->type) || is_long_vector(right->type)
                    ? long_vector_operation_type(parser, *op, left, right)
