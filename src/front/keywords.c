@@ -18,16 +18,20 @@ static const Keyword keywords[] = {
 #undef KEYWORD
 };
 
+/* The first four bytes, in the order that strcmp() gives. Both kinds of text are padded with zeros. */
+static inline uint32_t beginning(const char *text) {
+    const unsigned char *bytes = (const unsigned char *)text;
+    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
+}
+
 static const Keyword *find_keyword(const Identifier *identifier) {
-    const char *text = identifier->text;
-    if (identifier->length < 2 || text[0] < '_')
-        return NULL;
-    /* A search for the first letter's rows, which takes no branch that depends on the text. */
+    /* This search takes no branch that depends on the text. */
+    uint32_t wanted = beginning(identifier->text);
     const Keyword *row = keywords, *end = keywords + COUNT_OF(keywords);
     for (size_t count = COUNT_OF(keywords); count > 1; count -= count / 2)
-        row += row[count / 2].spelling[0] < text[0] ? count / 2 : 0;
-    for (; row < end && row->spelling[0] <= text[0]; row++)
-        if (row->spelling[1] == text[1] && strcmp(row->spelling, text) == 0)
+        row += (beginning(row[count / 2].spelling) < wanted) * (count / 2);
+    for (row += beginning(row->spelling) < wanted; row < end && beginning(row->spelling) == wanted; row++)
+        if (strcmp(row->spelling, identifier->text) == 0)
             return row;
     return NULL;
 }
@@ -46,6 +50,8 @@ static void read_keyword(Parser *parser, const Keyword *keyword, Word *word) {
 static bool read_word(Parser *parser, Identifier *identifier, Word *word) {
     *word = (Word){.identifier = identifier, .kind = TOKEN_TYPE};
     Reservation reserved = {0};
+    if (identifier->length < 2 || identifier->text[0] < '_')
+        return false;
     const Keyword *keyword = find_keyword(identifier);
     if (keyword) {
         read_keyword(parser, keyword, word);

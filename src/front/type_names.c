@@ -178,16 +178,35 @@ static bool read_with_scalar(Parser *parser, const char *text, const ScalarName 
     return rest && prefixes_opaque && read_opaque(parser, rest, row->scalar, word, reserved);
 }
 
+#define LETTER(character) (1u << ((character)&31))
+
+/* Most names are turned away by their first two characters. A digit shares its bit with a letter, which does no harm.
+ */
+static bool may_be_type_name(const char *text) {
+    enum {
+        AFTER_SIGN = LETTER('v') | LETTER('s') | LETTER('t') | LETTER('i') | LETTER('a') | LETTER('1') | LETTER('3') |
+                     LETTER('6') | LETTER('8')
+    };
+    static const uint32_t second_characters[32] = {['a' & 31] = LETTER('t'),
+                                                   ['b' & 31] = LETTER('o') | LETTER('v') | LETTER('f'),
+                                                   ['d' & 31] = LETTER('o') | LETTER('v') | LETTER('m'),
+                                                   ['f' & 31] = LETTER('l') | LETTER('e') | LETTER('1') | LETTER('3') |
+                                                                LETTER('6'),
+                                                   ['i' & 31] = AFTER_SIGN | LETTER('n') | LETTER('m'),
+                                                   ['m' & 31] = LETTER('a'),
+                                                   ['s' & 31] = LETTER('a') | LETTER('u'),
+                                                   ['t' & 31] = LETTER('e'),
+                                                   ['u' & 31] = AFTER_SIGN,
+                                                   ['v' & 31] = LETTER('e')};
+    return second_characters[text[0] & 31] & LETTER(text[1]);
+}
+
 bool read_type_name(Parser *parser, const char *text, Word *word, Reservation *reserved) {
-    /* Most names are turned away by their first two characters. */
-    const uint32_t first_letters = 1u << ('a' - 'a') | 1u << ('b' - 'a') | 1u << ('d' - 'a') | 1u << ('f' - 'a') |
-                                   1u << ('i' - 'a') | 1u << ('m' - 'a') | 1u << ('s' - 'a') | 1u << ('t' - 'a') |
-                                   1u << ('u' - 'a') | 1u << ('v' - 'a');
-    if (text[0] < 'a' || !(first_letters >> (text[0] - 'a') & 1) || text[1] < '0' || (text[1] > '9' && text[1] < 'a'))
+    if (!may_be_type_name(text))
         return false;
     if (read_with_scalar(parser, text, &scalar_names[0], word, reserved))
         return true;
-    for (size_t i = 1; i < COUNT_OF(scalar_names) && strchr("bdfiu", text[0]); i++)
+    for (size_t i = 1; i < COUNT_OF(scalar_names); i++)
         if (scalar_names[i].name[0] == text[0] && read_with_scalar(parser, text, &scalar_names[i], word, reserved))
             return true;
     return false;
