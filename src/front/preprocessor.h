@@ -13,12 +13,12 @@ Preprocessor *preprocessor_start(Language *language, const swz_source *source);
 
 /* The next token, with macros expanded and directives done; TOKEN_END for ever at the end. It reports bad characters
  * and numbers itself, and hands on none of them. */
-void preprocessor_next(Preprocessor *preprocessor, Token *token);
+void preprocessor_next(Preprocessor *pp, Token *token);
 
-Identifier *preprocessor_intern(Preprocessor *preprocessor, const char *text, size_t length);
+Identifier *preprocessor_intern(Preprocessor *pp, const char *text, size_t length);
 
 /* How many times #extension has run, so that the parser knows when what it has looked up may be stale. */
-const uint32_t *preprocessor_extension_changes(const Preprocessor *preprocessor);
+const uint32_t *preprocessor_extension_changes(const Preprocessor *pp);
 
 /* The dialect that the source's #version and the options give it. Only an error that ends the job is reported. */
 Dialect peek_dialect(Job *job, const swz_source *source);

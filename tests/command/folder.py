@@ -33,8 +33,8 @@ class FolderTest(unittest.TestCase):
         return sorted(path.name for path in (self.folder / name).iterdir())
 
     def execute(self, *command: str | Path, status: int = 0, **settings: Any) -> subprocess.CompletedProcess[str]:
-        settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder} | settings
-        done = subprocess.run(command, encoding="latin-1", timeout=300, **settings)
+        defaults: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder}
+        done = subprocess.run(command, encoding="latin-1", timeout=300, **defaults | settings)
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}\n{done.stderr}")
         return done
 

@@ -5,8 +5,10 @@ import unittest
 from tests.command.folder import FolderTest
 from tests.paths import BUILD, ROOT
 
+IS_SANITIZED = "SWIZZLE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
-@unittest.skipIf("SWIZZLE_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text(), "a host would need the sanitizers")
+
+@unittest.skipIf(IS_SANITIZED, "a host would need the sanitizers")
 class Installed(FolderTest):
     def setUp(self):
         super().setUp()

@@ -135,6 +135,7 @@ static const struct {
      "b",
      1, "no-break space"},
     {"\n@", 2, "'@'"},
+    {"\"a\\\"\nb\"", 1, "string is never closed"},
     {"1.#INF", 1, "'#'"},
     {"08", 1, "octal"},
     {"0xg", 1, "hexadecimal"},

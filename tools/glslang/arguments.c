@@ -151,8 +151,8 @@ static bool parse_shift(Parser *parser) {
         [SWZ_RESOURCE_IMAGE] = "--shift-image-binding|--shift-image-bindings|--sib",
         [SWZ_RESOURCE_SAMPLER] = "--shift-sampler-binding|--shift-sampler-bindings|--ssb",
         [SWZ_RESOURCE_TEXTURE] = "--shift-texture-binding|--shift-texture-bindings|--stb",
-        [SWZ_RESOURCE_UNIFORM_BLOCK] = "--shift-ubo-binding|--shift-ubo-bindings|--shift-UBO-binding|--sub|"
-                                       "--shift-cbuffer-binding|--shift-cbuffer-bindings|--scb",
+        [SWZ_RESOURCE_UNIFORM_BLOCK] = ("--shift-ubo-binding|--shift-ubo-bindings|--shift-UBO-binding|--sub|"
+                                        "--shift-cbuffer-binding|--shift-cbuffer-bindings|--scb"),
         [SWZ_RESOURCE_STORAGE_BLOCK] = "--shift-ssbo-binding|--shift-ssbo-bindings|--sbb",
     };
     swz_binding_shift shift = {.stage = SWZ_STAGE_COUNT, .set = -1};

@@ -11,7 +11,8 @@ _Static_assert(COUNT_OF(directive_names) == DIRECTIVE_UNKNOWN, "a name for each 
 /* The index of the word, or `count`. */
 static unsigned find_word(const Word *words, unsigned count, const char *text, size_t length) {
     unsigned index = length < sizeof(Word) ? 0 : count;
-    while (index < count && (words[index][0] != text[0] || words[index][length] || memcmp(words[index], text, length)))
+    while (index < count &&
+           (words[index][0] != text[0] || words[index][length] || memcmp(words[index], text, length) != 0))
         index++;
     return length ? index : count;
 }
@@ -31,11 +32,11 @@ Directive pp_read_directive_name(Preprocessor *pp, Range *range) {
 
 bool pp_skip_line(Preprocessor *pp) {
     pp_drop_expansions(pp);
-    bool passed_hash = false;
+    bool passed_hash = false, is_closed;
     const char *next = pp->scanner.cursor;
     while (*(next += strcspn(next, "\n/\"#")) != '\n') {
         const char *after = *next == '/'   ? pp_skip_comment(pp, &pp->scanner, next)
-                            : *next == '"' ? pp_skip_string(next)
+                            : *next == '"' ? pp_skip_string(next, &is_closed)
                                            : next;
         passed_hash |= *next == '#';
         next = after + (after == next);
@@ -129,7 +130,8 @@ void pp_read_version(Preprocessor *pp) {
 static _Noreturn void fail_late_version(Preprocessor *pp, Range range) {
     const char *name = array_last(&pp->files)->source->name;
     if (pp->files.count > 1 && same_string(name, pp->files.items[0].source->name))
-        fail(pp->job, range, "'%s' includes itself, which repeats #version and would go on to the limit %s", name, limit_name(LIMIT_INCLUDE_DEPTH));
+        fail(pp->job, range, "'%s' includes itself, which repeats #version and would go on to the limit %s", name,
+             limit_name(LIMIT_INCLUDE_DEPTH));
     fail(pp->job, range, "#version must come first, with only comments before it");
 }
 

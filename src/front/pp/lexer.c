@@ -129,7 +129,7 @@ static NO_INLINE Identifier *add_identifier(Preprocessor *pp, const char *text, 
 
 static inline Identifier *scan_identifier(Preprocessor *pp, const char *text) {
     uint32_t whole = 0;
-    uint64_t chunk, stops, mixed = 0;
+    uint64_t chunk, stops, mixed = (uintptr_t)pp; /* so that no one can prepare names that all collide */
     const uint64_t multiplier = 0x9E3779B97F4A7C15u;
     for (; !(stops = word_stops(chunk = load_chunk(text + whole))); whole += CHUNK)
         mixed = (mixed ^ mixed >> 32 ^ chunk) * multiplier;
@@ -189,13 +189,12 @@ const char *pp_skip_space(Preprocessor *pp, const Scanner *scanner, const char *
     }
 }
 
-const char *pp_skip_string(const char *quote) {
-    for (const char *next = quote + 1; *next != '\n'; next++) {
-        if (*next == '"')
-            return next + 1;
+const char *pp_skip_string(const char *quote, bool *is_closed) {
+    const char *next = quote + 1;
+    for (; *next != '\n' && *next != '"'; next++)
         next += *next == '\\' && next[1] != '\n';
-    }
-    return quote;
+    *is_closed = *next == '"';
+    return next + *is_closed;
 }
 
 /* ---- Tokens ---- */
@@ -214,9 +213,11 @@ static NO_INLINE const char *scan_rare(const Scanner *scanner, Token *token, con
         token->position = scanner_position(scanner, MIN(start, scanner->end));
         return start;
     }
-    if (*start == '"' && pp_skip_string(start) != start) {
-        token->kind = TOKEN_STRING;
-        return pp_skip_string(start);
+    if (*start == '"') {
+        bool is_closed;
+        end = pp_skip_string(start, &is_closed);
+        token->kind = is_closed ? TOKEN_STRING : TOKEN_STRAY;
+        return end;
     }
     while (*start & 0x80 && (*end & 0xC0) == 0x80)
         end++;

@@ -124,7 +124,7 @@ const char *pp_word_end(const char *text);
 /* Each gives the first place that it does not pass. */
 const char *pp_skip_comment(Preprocessor *pp, const Scanner *scanner, const char *slash);
 const char *pp_skip_space(Preprocessor *pp, const Scanner *scanner, const char *cursor);
-const char *pp_skip_string(const char *quote);
+const char *pp_skip_string(const char *quote, bool *is_closed); /* one that is not runs to the end of the line */
 Scanner pp_scanner_for_copy(Arena *arena, const char *text, size_t length);
 void pp_spell(Text *text, const Token *token);
 const char *pp_describe(Preprocessor *pp, const Token *token);
