@@ -32,7 +32,7 @@ OPENGL_ERRORS = [
     ("tesc", "450", "void f() { barrier(); }", "f();", "outside main()"),
     ("frag", "450 ARB_fragment_shader_interlock", "", "endInvocationInterlockARB();", "must come after"),
     ("comp", "420", "", "", "the compute stage needs #version 430"),
-    ("geom", "130", "", "EmitVertex();", "needs #version 150"),
+    ("geom", "130", "", "gl_PrimitiveIDIn;", "needs #version 150"),
     ("vert", "300 es ARB_gpu_shader5", "", "", "extension not supported: GL_ARB_gpu_shader5"),
 ]
 
@@ -54,6 +54,7 @@ VULKAN_ERRORS = [
     ("comp", "460 ARM_tensors", "uniform tensorARM<int, 2> t;", "tensorSizeARM(t, 2);", "below the tensor's rank"),
     ("frag", "450 EXT_descriptor_heap", "layout(descriptor_heap, binding = 0) uniform sampler s[];", "", "a binding"),
     ("frag", "450 EXT_descriptor_heap", "layout(descriptor_heap) uniform sampler2D s[];", "", "combined sampler"),
+    ("comp", "450 EXT_bfloat16", "bfloat16_t b;", "1.0 + b; b + b;", "'bfloat16_t' and 'bfloat16_t'"),
     ("rgen", "460 EXT_ray_tracing", "", "executeCallableEXT(0u, 2);", "layout(location = 2)"),
     ("comp", "450 KHR_memory_scope_semantics", "shared int n;",
      "atomicLoad(n, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);", "release semantics"),
@@ -100,6 +101,10 @@ class Rules(unittest.TestCase):
         text = "#version 450\n" + "".join(f"#extension GL_KHR_shader_subgroup_{a} : {b}\n" for a, b in directives)
         self.assertIsNone(self.refusal(text + "void main() { subgroupElect(); }"))
         self.assertIsNotNone(self.refusal(text + "void main() { subgroupAny(true); }"))
+
+    def test_bfloat16_converts_beside_a_float(self):
+        text = "#version 450\n#extension GL_EXT_bfloat16 : require\nbfloat16_t b; float f; void main() { f += b; }"
+        self.assertIsNone(self.refusal(text))
 
     def test_warn_allows_with_a_warning(self):
         text = "#version 450\n#extension GL_KHR_shader_subgroup_vote : warn\nvoid main() { subgroupAny(true); }"

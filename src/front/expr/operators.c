@@ -93,7 +93,10 @@ static const Type *binary_type(Parser *parser, Op *op, Expr *left, Expr *right) 
     /* A kind that has no arithmetic of its own may convert to the other operand's. */
     if (has_arithmetic(left->type) != has_arithmetic(right->type) && *op != OP_SHIFT_LEFT && *op != OP_SHIFT_RIGHT)
         unify_scalars(parser, left, right);
-    if (!has_arithmetic(left->type) || !has_arithmetic(right->type))
+    /* A float with no arithmetic of its own may still convert to the other operand's type. */
+    bool widens = is_numeric(left->type) && is_numeric(right->type) &&
+                  MAX(left->type->scalar, right->type->scalar) >= SCALAR_HALF;
+    if (!widens && (!has_arithmetic(left->type) || !has_arithmetic(right->type)))
         return is_long_vector(left->type) || is_long_vector(right->type)
                    ? long_vector_operation_type(parser, *op, left, right)
                    : NULL;
