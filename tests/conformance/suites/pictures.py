@@ -5,8 +5,10 @@ and compared with the originals on llvmpipe. With a GLSL target, both pictures a
 """
 
 import argparse
+import re
 import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from tests import corpora
@@ -16,6 +18,7 @@ from tests.support.scene import Result, Scene, compare
 from .. import compiler
 from ..corpus_suite import CorpusSuite
 from ..effect_scene import effect_scene, reference
+from ..gl_state import State, elements
 
 SIZE = (64, 32)  # Powers of two, so that both drivers interpolate exactly: a hash would magnify any rounding.
 FULL_SCREEN = "#version 450\nlayout(location = 0) in vec4 position;\nvoid main() { gl_Position = position; }\n"
@@ -35,6 +38,19 @@ def with_glslc(program: compiler.Program, entry: corpora.Entry, *options: str) -
     folder = shutil.copytree(program.folder, program.folder.with_name("glslc"), dirs_exist_ok=True)
     compiler.execute(["glslc", *options, *entry.paths, "-o", folder / "frag.spv"]).check_returncode()
     return compiler.Program(folder)
+
+
+def with_stand_ins(scene: Scene, reflection: compiler.Reflection) -> Scene:
+    """Feeds the variables that stand for built-in inputs and state, in a version of GLSL that has none."""
+    attributes, uniforms = dict(scene.attributes), dict(scene.uniforms)
+    for renamed in reflection.get("glsl_names", []):
+        old, new = renamed["name"], renamed["glsl_name"]
+        if old in attributes:
+            attributes[new] = attributes[old]
+        for name in (name for uniform in reflection["uniforms"] for name in elements(uniform)):
+            if re.match(rf"{re.escape(old)}\b", name) and (value := State().uniform(name) or uniforms.get(name)):
+                uniforms[name.replace(old, new, 1)] = value
+    return replace(scene, attributes=attributes, uniforms=uniforms)
 
 
 class Pictures(CorpusSuite):
@@ -61,8 +77,8 @@ class Pictures(CorpusSuite):
         scene = make_scene(entry, original.reflection(), SIZE)
         if target.startswith("vulkan"):
             return vulkan.run(program, scene), original.run(scene)
-        sources = [(stage, path.read_text()) for stage, path in program.stages.items()]
-        return reference(sources).run(scene), original.run(scene)
+        ours = reference((stage, path.read_text()) for stage, path in program.stages.items())
+        return ours.run(with_stand_ins(scene, program.reflection())), original.run(scene)
 
     def check_entry(self, entry: corpora.Entry, folder: Path) -> None:
         if entry.name.startswith("shadertoy-vulkan"):
