@@ -45,8 +45,9 @@ typedef enum Inlining {
 /* Changes nothing else: locals stay locals. Costs a glance if there is nothing to inline. */
 void inline_calls(Module *module, Inlining which);
 
-/* With `all`, gives each specialization constant its default. The front end has fixed those that the options name. */
-void apply_specializations(Module *module, bool all);
+/* Gives each specialization constant its default. The front end has fixed those that the options name. */
+void freeze_specializations(Module *module);
+#define apply_specializations(module, all) freeze_specializations(module)
 
 /* Turns each phi into a local that is stored on each edge. */
 void remove_phis(Function *function);

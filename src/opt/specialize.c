@@ -19,8 +19,8 @@ static void freeze_operands(Function *function) {
     }
 }
 
-void apply_specializations(Module *module, bool all) {
-    if (!all || !has_specializations(module))
+void freeze_specializations(Module *module) {
+    if (!has_specializations(module))
         return;
     FOR_RANGE (i, module->functions.count)
         freeze_operands(module->functions.items[i]);
