@@ -243,7 +243,8 @@ static void sweep_down(Printer *printer) {
             plan->marker = marker;
         if (inst->op <= OP_PHI)
             continue;
-        segment++;
+        /* A body without a CONTINUE runs straight on. */
+        segment += inst->op != OP_CONTINUING || printer->plans[array_last(&open)->first].has_continue;
         marker = value;
         if (opens_construct(inst->op))
             open_construct(printer, &open, value);
