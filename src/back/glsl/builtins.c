@@ -65,18 +65,18 @@ const char *glsl_builtin_name(Printer *printer, Builtin builtin, const char *nam
 
 /* ---- Redeclarations ---- */
 
-static const Variable *find_variable(const Module *module, Storage storage, Builtin builtin) {
+static const Variable *find_variable(const Module *module, Storage storage, const char *name) {
     FOR_RANGE (i, module->variables.count) {
         const Variable *variable = module->variables.items[i];
-        if (!variable->removed && variable->storage == storage && variable->qualifiers.builtin == builtin)
+        if (!variable->removed && variable->storage == storage && same_string(variable->name, name))
             return variable;
     }
     return NULL;
 }
 
-static const Member *find_member(const Type *block, Builtin builtin) {
+static const Member *find_member(const Type *block, const char *name) {
     FOR_RANGE (i, block ? block->length : 0)
-        if (block->members[i].qualifiers.builtin == builtin)
+        if (same_string(block->members[i].name, name))
             return &block->members[i];
     return NULL;
 }
@@ -98,7 +98,7 @@ static uint32_t stated_flags(const Printer *printer, uint32_t flags) {
 static void redeclare_block(Printer *printer, Storage storage) {
     const Module *module = printer->module;
     const Type *block = redeclared_block(printer, storage);
-    const Variable *array = find_variable(module, storage, BUILTIN_BLOCK);
+    const Variable *array = find_variable(module, storage, storage == STORAGE_INPUT ? "gl_in" : "gl_out");
     unsigned count = 0;
     if (storage == STORAGE_OUTPUT) {
         Qualifiers whole = block->members[0].qualifiers;
@@ -110,8 +110,8 @@ static void redeclare_block(Printer *printer, Storage storage) {
     FOR_RANGE (i, block->length) {
         /* The linker has sized the variables, and not this type. */
         Member member = block->members[i];
-        const Variable *variable = array ? NULL : find_variable(module, storage, member.qualifiers.builtin);
-        const Member *sized = array ? find_member(array->type->element, member.qualifiers.builtin) : NULL;
+        const Variable *variable = array ? NULL : find_variable(module, storage, member.name);
+        const Member *sized = array ? find_member(array->type->element, member.name) : NULL;
         if (variable)
             member = (Member){member.name, variable->type, 0, variable->qualifiers};
         else if (sized)
@@ -185,7 +185,7 @@ void glsl_redeclare_builtins(Printer *printer) {
             const Variable *variable = printer->module->variables.items[i];
             Builtin builtin = variable->qualifiers.builtin;
             if (!variable->removed && variable->storage == storage && builtin && builtin != BUILTIN_BLOCK &&
-                !find_member(block, builtin))
+                !find_member(block, variable->name))
                 redeclare_variable(printer, variable);
         }
     }

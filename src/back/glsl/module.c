@@ -115,6 +115,12 @@ static bool is_for_preprocessor(const char *extension) {
     return starts_with(extension, "GL_GOOGLE_") || same_string(extension, "GL_ARB_shading_language_include");
 }
 
+/* Old versions have rectangle textures without being asked. */
+static bool is_repeated(const Printer *printer, const char *extension) {
+    return !is_for_preprocessor(extension) &&
+           (printer->uses_rectangles || !same_string(extension, "GL_ARB_texture_rectangle"));
+}
+
 static void print_header(Printer *printer) {
     const Module *module = printer->module;
     const Dialect *dialect = &printer->target.dialect;
@@ -123,7 +129,7 @@ static void print_header(Printer *printer) {
                : dialect->compatibility && dialect->version >= 150 ? " compatibility"
                                                                    : "");
     FOR_RANGE (i, printer->target.native ? module->extensions.count : 0)
-        if (!is_for_preprocessor(module->extensions.items[i]))
+        if (is_repeated(printer, module->extensions.items[i]))
             glsl_print(printer, "#extension %s : enable\n", module->extensions.items[i]);
     FOR_RANGE (i, printer->extensions.count)
         if (!is_for_preprocessor(printer->extensions.items[i]))

@@ -42,6 +42,16 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
+static bool is_shape_and_variant(const char *rest) {
+    static const char words[][8] = {"1D",    "2D",     "3D",   "Cube", "Buffer", "Rect", "MS",
+                                    "Array", "Shadow", "Proj", "Lod",  "Grad",   "EXT",  "ARB"};
+    const char *start = rest;
+    FOR_RANGE (i, COUNT_OF(words))
+        if (starts_with(rest, words[i]))
+            rest += strlen(words[i]);
+    return rest != start && !*rest;
+}
+
 /* Such as "dvec3", "usampler2DArray", "shadow2DProj" and "imageCube". */
 static bool names_type_or_lookup(const char *name) {
     static const char sized[][4] = {"vec", "mat"}, shaped[][8] = {"sampler", "image", "texture", "shadow"};
@@ -51,11 +61,9 @@ static bool names_type_or_lookup(const char *name) {
             if (starts_with(rest, sized[i]) && rest[3] >= '2' && rest[3] <= '4' &&
                 (!rest[4] || (rest[4] == 'x' && is_digit(rest[5]) && !rest[6])))
                 return true;
-        FOR_RANGE (i, COUNT_OF(shaped)) {
-            const char *shape = starts_with(rest, shaped[i]) ? rest + strlen(shaped[i]) : "";
-            if ((is_digit(shape[0]) && shape[1] == 'D') || starts_with(shape, "Cube") || !strcmp(shape, "Buffer"))
+        FOR_RANGE (i, COUNT_OF(shaped))
+            if (starts_with(rest, shaped[i]) && is_shape_and_variant(rest + strlen(shaped[i])))
                 return true;
-        }
     }
     return false;
 }

@@ -64,7 +64,8 @@ typedef struct Printer {
     Text structs, globals, code;
     Array(const char *) extensions;
     uint8_t default_precisions[2]; /* of integers and of floats */
-    bool keeps_precise;            /* the source says `precise`; else the flag only comes from `invariant` */
+    bool uses_rectangles;
+    bool keeps_precise; /* the source says `precise`; else the flag only comes from `invariant` */
 
     StringMap names;
     const char **type_names, **function_names;

@@ -63,10 +63,10 @@ static void assign_parts(Printer *printer, const char *place, const char *source
             glsl_line(printer, "%s = %s;", place, source);
         else
             glsl_line(printer, "%s = %v;", place, constant_zero(printer->module, type));
-    } else if (is_record(type)) {
+    } else if (is_record(type) || printer->job->options->lower & (SWZ_LOWER_LOOPS | SWZ_LOWER_INDIRECT_TEMP)) {
         FOR_RANGE (i, type->length)
             assign_parts(printer, part_of(printer, place, type, i), source ? part_of(printer, source, type, i) : NULL,
-                         type->members[i].type);
+                         part_type(type, i));
     } else {
         const char *index = glsl_new_name(printer, "element", true);
         glsl_line(printer, "for (int %s = 0; %s < %u; %s++) {", index, index, type->length, index);
@@ -83,18 +83,32 @@ static bool is_one_assignment(const Printer *printer, Value value) {
                             : !goes_by_parts(printer, glsl_inst(printer, value)->type);
 }
 
+/* A short constant array reads better in place than as a table. */
+static void finish_assignment(Printer *printer, Value value) {
+    enum { LONGEST_IN_PLACE = 16 };
+    glsl_print(printer, " = ");
+    if (is_global(value) && glsl_inst(printer, value)->type->scalar_count <= LONGEST_IN_PLACE)
+        glsl_constant(printer, value, PRECEDENCE_ANY);
+    else
+        glsl_value(printer, value, PRECEDENCE_ANY);
+    glsl_print(printer, ";\n");
+}
+
 void glsl_assign(Printer *printer, const char *place, Value value) {
     Op op = glsl_inst(printer, value)->op;
     const Type *type = glsl_inst(printer, value)->type;
     if (op == OP_UNDEFINED)
         return;
-    if (is_one_assignment(printer, value))
-        glsl_line(printer, "%s = %v;", place, value);
-    else if (op == OP_COMPOSITE)
+    if (is_one_assignment(printer, value)) {
+        glsl_indent(printer);
+        text_string(printer->out, place);
+        finish_assignment(printer, value);
+    } else if (op == OP_COMPOSITE) {
         FOR_RANGE (i, part_count(type))
             glsl_assign(printer, part_of(printer, place, type, i), constant_part(printer->module, value, i));
-    else
+    } else {
         assign_parts(printer, place, op == OP_ZERO ? NULL : glsl_spell(printer, value), type);
+    }
 }
 
 void glsl_define(Printer *printer, Value value, Value source) {
@@ -105,7 +119,7 @@ void glsl_define(Printer *printer, Value value, Value source) {
     }
     glsl_indent(printer);
     glsl_definition(printer, value);
-    glsl_print(printer, " = %v;\n", source);
+    finish_assignment(printer, source);
 }
 
 void glsl_store(Printer *printer, const Inst *inst) {

@@ -133,7 +133,9 @@ static void print_gather(const Lookup *lookup) {
     glsl_need(printer, GLSL_GATHER);
     if (offset && (!is_global(offset) || glsl_inst(printer, offset)->type->kind == TYPE_ARRAY))
         glsl_need_as(printer, GLSL_PRECISE, "textureGather() with these offsets");
-    glsl_print(printer, lookup->sparse_texel ? "sparseTextureGather" : "textureGather");
+    bool is_amd = printer->target.native && !has(lookup, TEXTURE_DATA) && !offset &&
+                  module_has_extension(printer->module, "GL_AMD_texture_texture4");
+    glsl_print(printer, lookup->sparse_texel ? "sparseTextureGather" : is_amd ? "texture4" : "textureGather");
     print_variant(lookup);
     glsl_print(printer, "(%v", operand(lookup->inst, TEXTURE_SAMPLER));
     add(lookup, TEXTURE_COORDINATE);

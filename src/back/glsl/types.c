@@ -42,7 +42,10 @@ static void check_image(Printer *printer, const Type *type) {
         glsl_need(printer, shape.dimension == DIMENSION_CUBE ? GLSL_CUBE_ARRAYS : GLSL_TEXTURE_ARRAYS);
     switch (shape.dimension) {
     case DIMENSION_3D: glsl_need(printer, GLSL_TEXTURE_3D); break;
-    case DIMENSION_RECT: glsl_need(printer, GLSL_RECTANGLES); break;
+    case DIMENSION_RECT:
+        printer->uses_rectangles = true;
+        glsl_need(printer, GLSL_RECTANGLES);
+        break;
     case DIMENSION_BUFFER: glsl_need(printer, GLSL_TEXTURE_BUFFERS); break;
     case DIMENSION_EXTERNAL: glsl_need(printer, modern ? GLSL_EXTERNAL_TEXTURES_3 : GLSL_EXTERNAL_TEXTURES); break;
     default: break;

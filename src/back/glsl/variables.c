@@ -191,10 +191,11 @@ static const char *storage_word(const Printer *printer, const Variable *variable
     if (!is_varying(variable) || target_has(printer, GLSL_MODERN) ||
         (printer->target.native && variable->qualifiers.location != UNSET))
         return storage_keyword(variable->storage);
-    /* The last is GL_EXT_gpu_shader4's. */
-    return !faces_host(printer, variable)       ? "varying"
-           : variable->storage == STORAGE_INPUT ? "attribute"
-                                                : "varying out";
+    if (!faces_host(printer, variable))
+        return "varying";
+    return variable->storage == STORAGE_INPUT                            ? "attribute"
+           : module_has_extension(printer->module, "GL_EXT_gpu_shader4") ? "varying out"
+                                                                         : "out";
 }
 
 static void check_varying(Printer *printer, const Variable *variable, const Type *type) {
