@@ -19,7 +19,7 @@ double decimal_to_double(Decimal decimal) {
 
 uint32_t small_float_encode(SmallFloat format, double number) {
     uint32_t all_ones = (1u << (format.exponent_bits + format.fraction_bits)) - 1;
-    uint32_t overflow = format.finite_only ? all_ones : all_ones >> format.fraction_bits << format.fraction_bits;
+    uint32_t overflow = format.top != TOP_IS_IEEE ? all_ones : all_ones >> format.fraction_bits << format.fraction_bits;
     if (isnan(number))
         return overflow | 1u << (format.fraction_bits - 1);
     uint32_t sign = signbit(number) ? all_ones + 1 : 0;
@@ -38,7 +38,8 @@ double small_float_decode(SmallFloat format, uint32_t bits) {
     uint32_t fraction = bits & (one - 1), exponent = bits >> format.fraction_bits & top_exponent;
     int scale = (int)MAX(exponent, 1) - (int)(top_exponent / 2) - format.fraction_bits;
     double magnitude = ldexp(exponent ? one + fraction : fraction, scale);
-    if (exponent == top_exponent && (!format.finite_only || fraction == one - 1))
+    if (exponent == top_exponent &&
+        (format.top == TOP_IS_IEEE || (format.top == TOP_HAS_ONE_NAN && fraction == one - 1)))
         magnitude = fraction ? NAN : INFINITY;
     return bits >> (format.exponent_bits + format.fraction_bits) & 1 ? -magnitude : magnitude;
 }

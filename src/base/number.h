@@ -12,13 +12,13 @@ typedef struct Decimal {
 
 double decimal_to_double(Decimal decimal);
 
+/* What a format does with its greatest exponent. */
+typedef enum TopExponent { TOP_IS_IEEE, TOP_HAS_ONE_NAN, TOP_IS_NUMBERS } TopExponent;
+
 /* A binary float of at most 16 bits. */
 typedef struct SmallFloat {
-    uint8_t exponent_bits, fraction_bits;
-    bool finite_only; /* the top exponent holds numbers too, and only all ones is NaN */
+    uint8_t exponent_bits, fraction_bits, top;
 } SmallFloat;
-
-#define HALF_FLOAT ((SmallFloat){5, 10, false})
 
 /* Rounds to nearest, ties to even. */
 uint32_t small_float_encode(SmallFloat format, double number);

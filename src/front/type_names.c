@@ -25,6 +25,7 @@ static const ScalarName scalar_names[] = {
     {"float32_t", "f32", SCALAR_FLOAT, FEATURE_FLOAT32},
     {"float64_t", "f64", SCALAR_DOUBLE, FEATURE_FLOAT64},
     {"bfloat16_t", "bf16", SCALAR_BFLOAT16, FEATURE_BFLOAT16},
+    {"floate2m1_t", "fe2m1", SCALAR_E2M1, FEATURE_E2M1},
     {"floate5m2_t", "fe5m2", SCALAR_E5M2, FEATURE_E5M2},
     {"floate4m3_t", "fe4m3", SCALAR_E4M3, FEATURE_E4M3},
 };

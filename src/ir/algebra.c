@@ -128,8 +128,8 @@ static bool evaluate_geometry(Op op, const Numeric *arguments, Numeric *result) 
 static void reinterpret(const Numeric *from, Numeric *to) {
     unsigned from_width = scalar_bits(from->type->scalar), to_width = scalar_bits(to->type->scalar);
     memset(to->bits, 0, sizeof to->bits);
-    for (unsigned bit = 0; bit < to_width * to->type->scalar_count; bit += 8)
-        to->bits[bit / to_width] |= (from->bits[bit / from_width] >> bit % from_width & 0xFF) << bit % to_width;
+    for (unsigned bit = 0; bit < to_width * to->type->scalar_count; bit += 4)
+        to->bits[bit / to_width] |= (from->bits[bit / from_width] >> bit % from_width & 0xF) << bit % to_width;
 }
 
 /* The fields of each packed form, in the order of the operations. */

@@ -5,8 +5,8 @@
 #include "base/number.h"
 
 static SmallFloat small_format(Scalar scalar) {
-    static const SmallFloat formats[] = {{5, 2, false}, {4, 3, true}, {8, 7, false}, {5, 10, false}};
-    return formats[scalar - SCALAR_E5M2];
+    static const SmallFloat formats[] = {{2, 1, TOP_IS_NUMBERS}, {5, 2}, {4, 3, TOP_HAS_ONE_NAN}, {8, 7}, {5, 10}};
+    return formats[scalar - SCALAR_E2M1];
 }
 
 int64_t bits_to_integer(Scalar scalar, uint64_t bits) {

@@ -5,7 +5,8 @@
     (((s) == SCALAR_BOOL     ? HOLDS_BOOL                                                                              \
       : (s) <= SCALAR_UINT64 ? HOLDS_INTEGER                                                                           \
                              : HOLDS_FLOAT) |                                                                          \
-     (SCALAR_BITS(s) == 8    ? HOLDS_8_BIT                                                                             \
+     (SCALAR_BITS(s) == 4    ? HOLDS_4_BIT | HOLDS_8_BIT                                                               \
+      : SCALAR_BITS(s) == 8  ? HOLDS_8_BIT                                                                             \
       : SCALAR_BITS(s) == 16 ? HOLDS_16_BIT                                                                            \
       : SCALAR_BITS(s) == 64 ? HOLDS_64_BIT                                                                            \
                              : 0))
@@ -30,6 +31,7 @@ const Type static_types[STATIC_TYPE_COUNT] = {
     EVERY_SHAPE(SCALAR_UINT),
     EVERY_SHAPE(SCALAR_INT64),
     EVERY_SHAPE(SCALAR_UINT64),
+    EVERY_SHAPE(SCALAR_E2M1),
     EVERY_SHAPE(SCALAR_E5M2),
     EVERY_SHAPE(SCALAR_E4M3),
     EVERY_SHAPE(SCALAR_BFLOAT16),
@@ -51,6 +53,7 @@ const ScalarSpelling scalar_spellings[SCALAR_COUNT] = {
     {"uint", "u"},
     {"int64_t", "i64"},
     {"uint64_t", "u64"},
+    {"floate2m1_t", "fe2m1"},
     {"floate5m2_t", "fe5m2"},
     {"floate4m3_t", "fe4m3"},
     {"bfloat16_t", "bf16"},

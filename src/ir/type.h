@@ -19,6 +19,7 @@ typedef enum Scalar {
     SCALAR_UINT,
     SCALAR_INT64,
     SCALAR_UINT64,
+    SCALAR_E2M1,
     SCALAR_E5M2,
     SCALAR_E4M3,
     SCALAR_BFLOAT16,
@@ -94,7 +95,8 @@ typedef enum Contents {
     HOLDS_ATOMIC_COUNTER = 1 << 11,
     HOLDS_POINTER = 1 << 12,
     HOLDS_UNSIZED_ARRAY = 1 << 13,
-    HOLDS_SPECIALIZED_ARRAY = 1 << 14
+    HOLDS_SPECIALIZED_ARRAY = 1 << 14,
+    HOLDS_4_BIT = 1 << 15 /* which counts as 8 bits too */
 } Contents;
 
 /* The first three are also rules of layout; the rest are laid out as std140. */
@@ -161,7 +163,8 @@ static inline const Type *scalar_type(Scalar scalar) {
 #define STRING_TYPE (&static_types[NUMERIC_TYPE_COUNT + 2])
 
 #define SCALAR_BITS(s)                                                                                                 \
-    ((s) == SCALAR_INT8 || (s) == SCALAR_UINT8 || (s) == SCALAR_E5M2 || (s) == SCALAR_E4M3         ? 8u                \
+    ((s) == SCALAR_E2M1                                                                            ? 4u                \
+     : (s) == SCALAR_INT8 || (s) == SCALAR_UINT8 || (s) == SCALAR_E5M2 || (s) == SCALAR_E4M3       ? 8u                \
      : (s) == SCALAR_INT16 || (s) == SCALAR_UINT16 || (s) == SCALAR_BFLOAT16 || (s) == SCALAR_HALF ? 16u               \
      : (s) == SCALAR_INT64 || (s) == SCALAR_UINT64 || (s) == SCALAR_DOUBLE                         ? 64u               \
                                                                                                    : 32u)
@@ -172,7 +175,7 @@ static inline unsigned scalar_bits(Scalar scalar) {
 }
 
 static inline bool scalar_is_float(Scalar scalar) {
-    return scalar >= SCALAR_E5M2;
+    return scalar >= SCALAR_E2M1;
 }
 
 static inline bool scalar_is_integer(Scalar scalar) {

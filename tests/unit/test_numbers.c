@@ -12,6 +12,8 @@
 
 enum { ROUNDS = 20000 };
 
+#define HALF_FLOAT ((SmallFloat){5, 10, TOP_IS_IEEE})
+
 static uint64_t next_random(uint64_t *state) {
     *state = *state * 6364136223846793005u + 1442695040888963407u;
     return *state ^ *state >> 29;
@@ -62,9 +64,20 @@ static void every_half_survives_and_ties_go_to_even(void **state) {
     assert_true(isnan(small_float_decode(HALF_FLOAT, small_float_encode(HALF_FLOAT, NAN))));
 }
 
+static void four_bit_floats_saturate(void **state) {
+    (void)state;
+    const SmallFloat format = {2, 1, TOP_IS_NUMBERS};
+    static const double numbers[] = {0, 0.5, 1, 1.5, 2, 3, 4, 6};
+    FOR_RANGE (bits, COUNT_OF(numbers)) {
+        assert_true(small_float_decode(format, bits) == numbers[bits]);
+        assert_int_equal(small_float_encode(format, -numbers[bits]), bits + 8);
+    }
+    assert_int_equal(small_float_encode(format, 10), 7);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reals_are_printed_briefly),
-                                       cmocka_unit_test(printed_reals_read_back),
-                                       cmocka_unit_test(every_half_survives_and_ties_go_to_even)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reals_are_printed_briefly), cmocka_unit_test(printed_reals_read_back),
+        cmocka_unit_test(four_bit_floats_saturate), cmocka_unit_test(every_half_survives_and_ties_go_to_even)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

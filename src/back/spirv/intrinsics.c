@@ -15,6 +15,7 @@ typedef enum Recipe {
     RECIPE_SUBGROUP_BARRIER,
     RECIPE_DEVICE_BARRIER,
     RECIPE_STATED_BARRIER,
+    RECIPE_SPLIT_BARRIER, /* the row's number is its ordering, where the call states none */
     RECIPE_INTERLOCK,
     RECIPE_HELPER,
     RECIPE_FRAGMENT,
@@ -135,6 +136,17 @@ static void draft_stated_barrier(Draft *draft) {
             add_argument(draft, i);
     }
     add(draft, spirv_semantics(writer, known_argument(draft, scopes) | known_argument(draft, scopes + 1)));
+}
+
+static void draft_split_barrier(Draft *draft) {
+    Writer *writer = draft->writer;
+    if (draft->inst->count) {
+        draft_stated_barrier(draft);
+        return;
+    }
+    add(draft, spirv_scope(writer, SpvScopeWorkgroup));
+    add(draft, spirv_scope(writer, SpvScopeWorkgroup));
+    add(draft, spirv_semantics(writer, SHARED_MEMORY | draft->row.number));
 }
 
 static void use_interlock(Writer *writer) {
@@ -390,6 +402,7 @@ static void draft_operands(Draft *draft) {
     case RECIPE_SUBGROUP_BARRIER:
     case RECIPE_DEVICE_BARRIER: draft_barrier(draft); return;
     case RECIPE_STATED_BARRIER: draft_stated_barrier(draft); return;
+    case RECIPE_SPLIT_BARRIER: draft_split_barrier(draft); return;
     case RECIPE_FRAGMENT: draft_fragment_fetch(draft); return;
     case RECIPE_DOT: draft_dot(draft); return;
     case RECIPE_WITH_LITERAL: draft_with_literal(draft); return;

@@ -22,7 +22,7 @@ static uint32_t narrow_kinds(const Type *type) {
 
 static bool is_ordinary(const Type *type) {
     return is_scalar_or_vector(type) && type->scalar != SCALAR_DOUBLE &&
-           (type->scalar < SCALAR_E5M2 || type->scalar > SCALAR_BFLOAT16);
+           (type->scalar < SCALAR_E2M1 || type->scalar > SCALAR_BFLOAT16);
 }
 
 static bool only_moves(const Function *function, const Inst *inst) {

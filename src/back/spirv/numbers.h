@@ -22,6 +22,7 @@
 #define SpvStorageClassHitObjectAttributeEXT 5411
 #define SpvDimTileImageDataEXT 4173
 #define SpvFPEncodingBFloat16KHR 0
+#define SpvFPEncodingFloat4E2M1EXT 4225
 #define SpvFPEncodingFloat8E4M3EXT 4214
 #define SpvFPEncodingFloat8E5M2EXT 4215
 #define SpvCapabilityTileImageColorReadAccessEXT 4166
@@ -29,6 +30,8 @@
 #define SpvCapabilityTileImageStencilReadAccessEXT 4168
 #define SpvCapabilityFloat8EXT 4212
 #define SpvCapabilityFloat8CooperativeMatrixEXT 4213
+#define SpvCapabilityFloat4EXT 4229
+#define SpvCapabilityBitcastExtractEXT 4232
 #define SpvCapabilityQuadControlKHR 5087
 #define SpvCapabilityBFloat16TypeKHR 5116
 #define SpvCapabilityBFloat16DotProductKHR 5117
@@ -45,6 +48,7 @@
 #define SpvCapabilityCooperativeMatrixBlockLoadsNV 5434
 #define SpvCapabilityTensorAddressingNV 5439
 #define SpvCapabilityCooperativeMatrixKHR 6022
+#define SpvOpBitcastExtractEXT 4195
 #define SpvOpColorAttachmentReadEXT 4160
 #define SpvOpDepthAttachmentReadEXT 4161
 #define SpvOpStencilAttachmentReadEXT 4162

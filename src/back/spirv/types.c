@@ -47,6 +47,7 @@ static const struct {
     [SCALAR_UINT16] = {SpvCapabilityInt16, UNSET},
     [SCALAR_INT64] = {SpvCapabilityInt64, UNSET},
     [SCALAR_UINT64] = {SpvCapabilityInt64, UNSET},
+    [SCALAR_E2M1] = {SpvCapabilityFloat4EXT, SpvFPEncodingFloat4E2M1EXT},
     [SCALAR_E5M2] = {SpvCapabilityFloat8EXT, SpvFPEncodingFloat8E5M2EXT},
     [SCALAR_E4M3] = {SpvCapabilityFloat8EXT, SpvFPEncodingFloat8E4M3EXT},
     [SCALAR_BFLOAT16] = {SpvCapabilityBFloat16TypeKHR, SpvFPEncodingBFloat16KHR},
@@ -72,6 +73,8 @@ static Id numeric_type_id(Writer *writer, const Type *type, Form form) {
     bool widened = spirv_held_as(writer, type->scalar) != type->scalar;
     if (widened && form.layout == LAYOUT_VALUE)
         return spirv_type(writer, with_scalar(type, spirv_held_as(writer, type->scalar)));
+    if (type->contents & HOLDS_4_BIT && form.layout == LAYOUT_EXPLICIT)
+        fail(writer->job, at(writer->position), "a 4-bit float cannot be in a buffer; pack it into an integer");
     if (type->scalar == SCALAR_BOOL && form.layout == LAYOUT_EXPLICIT)
         return spirv_type(writer, with_scalar(type, SCALAR_UINT));
     if (type->kind == TYPE_SCALAR)

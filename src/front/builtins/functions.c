@@ -116,12 +116,11 @@ static const uint8_t role_rules[ROLE_COUNT] = {
 
 /* Where each kind of number has arithmetic. */
 static const uint16_t scalar_gates[SCALAR_COUNT] = {
-    [SCALAR_INT8] = INT8S,          [SCALAR_UINT8] = INT8S,
-    [SCALAR_INT16] = INT16S,        [SCALAR_UINT16] = INT16S,
-    [SCALAR_UINT] = INTEGERS,       [SCALAR_INT64] = INT64S,
-    [SCALAR_UINT64] = INT64S,       [SCALAR_E5M2] = EXT_float_e5m2,
-    [SCALAR_E4M3] = EXT_float_e4m3, [SCALAR_BFLOAT16] = EXT_bfloat16,
-    [SCALAR_HALF] = HALVES,         [SCALAR_DOUBLE] = DOUBLES,
+    [SCALAR_INT8] = INT8S,          [SCALAR_UINT8] = INT8S,           [SCALAR_INT16] = INT16S,
+    [SCALAR_UINT16] = INT16S,       [SCALAR_UINT] = INTEGERS,         [SCALAR_INT64] = INT64S,
+    [SCALAR_UINT64] = INT64S,       [SCALAR_E2M1] = EXT_float_e2m1,   [SCALAR_E5M2] = EXT_float_e5m2,
+    [SCALAR_E4M3] = EXT_float_e4m3, [SCALAR_BFLOAT16] = EXT_bfloat16, [SCALAR_HALF] = HALVES,
+    [SCALAR_DOUBLE] = DOUBLES,
 };
 
 /* A choice of T. */

@@ -8,6 +8,9 @@ Variable *new_global(Parser *parser, const Declarator *declarator) {
     Variable *variable = add_variable(parser->module, declarator->name ? declarator->name->text : "", declarator->type,
                                       declarator->storage, declarator->range.first);
     variable->qualifiers = declarator->qualifiers;
+    if (UNLIKELY(declarator->type->contents & HOLDS_4_BIT) && declarator->storage != STORAGE_PRIVATE)
+        complain(parser, declarator->range, "a 4-bit float cannot be '%s'; pack it into an integer",
+                 storage_keyword(declarator->storage));
     if (is_spelled_builtin(&variable->qualifiers))
         variable->qualifiers.builtin = BUILTIN_SPELLED;
     if (variable->qualifiers.flags & QUALIFIER_PER_VIEW)

@@ -96,7 +96,7 @@ static Expr *parse_number(Parser *parser) {
     static const uint8_t features[SCALAR_COUNT] = {
         [SCALAR_UINT] = FEATURE_UNSIGNED, [SCALAR_INT16] = FEATURE_INT16,  [SCALAR_UINT16] = FEATURE_INT16,
         [SCALAR_INT64] = FEATURE_INT64,   [SCALAR_UINT64] = FEATURE_INT64, [SCALAR_HALF] = FEATURE_FLOAT16,
-        [SCALAR_DOUBLE] = FEATURE_DOUBLE};
+        [SCALAR_DOUBLE] = FEATURE_DOUBLE, [SCALAR_E2M1] = FEATURE_E2M1};
     const Token *token = &parser->token;
     Expr *expr = new_expr(parser, EXPR_VALUE, scalar_type(token->scalar), token_range(token));
     expr->value = constant_from_bits(parser->module, token->scalar, token->bits);

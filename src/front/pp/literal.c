@@ -1,6 +1,7 @@
 /* The values of numbers (GLSL 4.60, 4.1.3 and 4.1.4) and of strings. */
 #include "base/number.h"
 #include "front/pp/pp.h"
+#include "ir/constant.h"
 
 typedef struct Literal {
     Decimal value; /* an integer has no exponent */
@@ -9,7 +10,7 @@ typedef struct Literal {
 } Literal;
 
 typedef struct Suffix {
-    char lower[3], upper[3];
+    char lower[6], upper[6];
     uint8_t scalar, bit_count;
 } Suffix;
 
@@ -19,10 +20,8 @@ static const Suffix integer_suffixes[] = {
 };
 
 static const Suffix real_suffixes[] = {
-    {"", "", SCALAR_FLOAT, 32},
-    {"f", "F", SCALAR_FLOAT, 32},
-    {"lf", "LF", SCALAR_DOUBLE, 64},
-    {"hf", "HF", SCALAR_HALF, 16},
+    {"", "", SCALAR_FLOAT, 32},    {"f", "F", SCALAR_FLOAT, 32},       {"lf", "LF", SCALAR_DOUBLE, 64},
+    {"hf", "HF", SCALAR_HALF, 16}, {"fe2m1", "FE2M1", SCALAR_E2M1, 4},
 };
 
 enum { NOT_A_DIGIT = 16, LARGEST_EXPONENT = 1 << 28 };
@@ -97,7 +96,9 @@ static const Suffix *find_suffix(const Literal *literal) {
     size_t length = (size_t)(literal->end - literal->suffix);
     if (LIKELY(length == 0))
         return suffixes;
-    FOR_RANGE (i, length > 2 ? 0 : literal->is_real ? COUNT_OF(real_suffixes) : COUNT_OF(integer_suffixes)) {
+    FOR_RANGE (i, length >= sizeof suffixes->lower ? 0
+                  : literal->is_real               ? COUNT_OF(real_suffixes)
+                                                   : COUNT_OF(integer_suffixes)) {
         const Suffix *suffix = &suffixes[i];
         bool same = suffix->lower[length] == '\0';
         FOR_RANGE (k, length)
@@ -153,9 +154,7 @@ void pp_convert_number(Preprocessor *pp, Token *token) {
         if (suffix->lower[0] == 'f' && UNLIKELY(!has_version(pp->language, 120, 300)))
             report_early_float_suffix(pp, token);
         double number = decimal_to_double(literal.value);
-        token->bits = suffix->scalar == SCALAR_FLOAT    ? float_to_bits((float)number)
-                      : suffix->scalar == SCALAR_DOUBLE ? double_to_bits(number)
-                                                        : small_float_encode(HALF_FLOAT, number);
+        token->bits = real_to_bits(suffix->scalar, number);
         return;
     }
     uint64_t mask = UINT64_MAX >> (64 - suffix->bit_count);
