@@ -7,7 +7,7 @@ foreach(target IN LISTS exported)
     install(TARGETS ${target} EXPORT SwizzleTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   endif()
 endforeach()
-install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES include/swizzle.h TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/swizzle RENAME copyright)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Swizzle)

@@ -9,9 +9,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "swizzle_gx2.h"
-#include "swizzle_reflection.h"
-
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -263,9 +260,9 @@ typedef struct swz_result {
     size_t diagnostic_count;
     const char *const *included_files; /* each once, as the include callback named them */
     size_t included_file_count;
-    const swz_reflection *reflection;
-    const swz_gx2_shaders *gx2; /* for the targets R600, R700 and GX2 */
-    const swz_unit *unit;       /* from swz_compile_unit() */
+    const struct swz_reflection *reflection;
+    const struct swz_gx2_shaders *gx2; /* for the targets R600, R700 and GX2 */
+    const swz_unit *unit;              /* from swz_compile_unit() */
 } swz_result;
 
 /* ---- Calls ---- */
@@ -318,7 +315,7 @@ SWZ_API const char *swz_format_diagnostics(swz_context *context, const swz_diagn
                                            swz_style style);
 
 /* As one JSON object. */
-SWZ_API const char *swz_format_reflection(swz_context *context, const swz_reflection *reflection);
+SWZ_API const char *swz_format_reflection(swz_context *context, const struct swz_reflection *reflection);
 
 /* ---- Names ---- */
 
@@ -334,6 +331,306 @@ SWZ_API bool swz_get_limit(size_t index, swz_limit *limit);
 /* Each sets the options from a name of the command line, or gives false: "vulkan1.2", "essl300"; "330compatibility". */
 SWZ_API bool swz_set_target(swz_options *options, const char *name);
 SWZ_API bool swz_set_default_version(swz_options *options, const char *name);
+
+/* ---- Reflection ---- */
+
+/* What a host needs to know of a linked program. Names and values follow OpenGL's program interface queries (OpenGL
+ * 4.6, 7.3.1) and describe the emitted code. A number is -1, and a string NULL, where the property does not apply.
+ * `stages` has the bit 1 << swz_stage for each stage that uses the thing. */
+
+typedef enum swz_scalar { SWZ_BOOL, SWZ_INT, SWZ_UINT, SWZ_FLOAT, SWZ_DOUBLE, SWZ_INT64, SWZ_UINT64 } swz_scalar;
+
+/* Components as they lie in memory with no padding: matrices by column, a bool as a 32-bit 0 or 1. */
+typedef struct swz_values {
+    const void *data;
+    uint32_t count; /* 0 where there are none */
+    swz_scalar scalar;
+} swz_values;
+
+/* A uniform or a buffer variable. */
+typedef struct swz_uniform {
+    const char *name;   /* "lights[0].colour", "weights[0]", "Block.member" */
+    const char *type;   /* as GLSL spells it, without the array */
+    int32_t array_size; /* 1 if it is no array; 0 if it is sized at run time */
+    int32_t location;
+    int32_t block; /* an index into uniform_blocks, storage_blocks or push_constants */
+    int32_t offset, array_stride, matrix_stride;
+    bool row_major;
+    bool push_constant;   /* `block` indexes push_constants */
+    int32_t set, binding; /* its own, or its block's */
+    uint32_t stages;
+    int32_t top_level_array_size, top_level_array_stride; /* of a buffer variable */
+    int32_t atomic_buffer;                                /* an index into atomic_buffers */
+    int32_t input_attachment;
+    int32_t unit;           /* the texture or image unit that OpenGL gives it at first */
+    const char *descriptor; /* of an opaque uniform, as in VkDescriptorType: "combined_image_sampler" */
+    const char *format;     /* of an image: "rgba8" */
+    const char *access;     /* of an image or a buffer variable: "read", "write", "read_write" or "none" */
+    swz_values initializer;
+} swz_uniform;
+
+/* Each element of an array of blocks is one. In Vulkan they share a binding, and differ in `element`. */
+typedef struct swz_block {
+    const char *name; /* "Block", "Block[2]" */
+    int32_t set, binding;
+    int32_t size; /* an array sized at run time counts as one element */
+    uint32_t stages;
+    int32_t element, descriptor_count; /* the count is 0 for an array of blocks sized at run time */
+    const char *descriptor;
+    const char *access;
+    int32_t opengl_binding; /* the binding point that OpenGL gives it at first */
+} swz_block;
+
+/* An input of the first stage, or an output of the last. */
+typedef struct swz_attribute {
+    const char *name, *type;
+    int32_t array_size, location, component;
+    int32_t index; /* of a fragment output, for dual-source blending */
+    bool patch;
+} swz_attribute;
+
+/* gl_NextBuffer and gl_SkipComponents1 to 4 are listed too, with the type "none". */
+typedef struct swz_xfb_varying {
+    const char *name, *type;
+    int32_t array_size;
+    int32_t buffer; /* an index into xfb_buffers */
+    int32_t offset;
+} swz_xfb_varying;
+
+typedef struct swz_xfb_buffer {
+    int32_t binding, stride, stream;
+} swz_xfb_buffer;
+
+/* In Vulkan, it is a storage buffer. */
+typedef struct swz_atomic_buffer {
+    int32_t set, binding, size;
+    uint32_t stages;
+    int32_t opengl_binding; /* as the source has it */
+} swz_atomic_buffer;
+
+typedef struct swz_specialization_constant {
+    const char *name, *type;
+    int32_t id;
+    uint32_t stages;
+    swz_values value; /* the default */
+} swz_specialization_constant;
+
+typedef struct swz_subroutine {
+    const char *name;
+    uint32_t stages; /* only one */
+    int32_t index;
+} swz_subroutine;
+
+typedef struct swz_subroutine_uniform {
+    const char *name;
+    uint32_t stages; /* only one */
+    int32_t array_size, location;
+    swz_values compatible; /* the indices of the subroutines that it may hold */
+    const char *uniform;   /* where the target lacks subroutines: the uint uniform that holds the index */
+} swz_subroutine_uniform;
+
+/* The layouts of one stage, with GLSL's words for them. */
+typedef struct swz_stage_layout {
+    const char *stage; /* "vert", "frag" and so on */
+    const char *input_primitive, *output_primitive, *spacing, *winding;
+    int32_t patch_vertices, max_vertices, max_primitives, invocations;
+    bool point_mode;
+} swz_stage_layout;
+
+/* For a target with registers: one vector, sampler or block that one stage's code reads. */
+typedef struct swz_parameter {
+    uint32_t stages; /* only one */
+    /* The host loads a "uniform", built-in "state" or a "constant" into a parameter register, and binds a "sampler" or
+     * a "block". An "immediate" is in the code. */
+    const char *file;
+    const char *name, *type; /* of one element: "lights[1].colour" */
+    int32_t column;          /* of a matrix, or 0 */
+    int32_t index;           /* of the register, the sampler or the block */
+    int32_t channel, count;  /* the first, and how many; of a block, its size in channels */
+    const char *binding;     /* the state that an ARB program names itself, so that the host need load nothing */
+    swz_values initializer;  /* as the register holds it; of a sampler, its texture unit */
+} swz_parameter;
+
+/* For a GLSL target of another version: a resource of a Vulkan program, or a variable that had to change its name. */
+typedef struct swz_glsl_name {
+    const char *name, *glsl_name; /* of a block: the block's, not the instance's */
+    /* "texture", "image", "uniform_block", "storage_block", "input" or "output"; or "uniform", as which a push constant
+     * block, and a uniform block that the version lacks, are structs */
+    const char *kind;
+    uint32_t stages;
+    int32_t set, binding;
+    int32_t opengl_binding; /* the unit or binding point; the code states it where the version can */
+    const char *sampler;    /* that a separate texture is combined with */
+    int32_t sampler_set, sampler_binding, sampler_element;
+} swz_glsl_name;
+
+#define SWZ_LIST(T)                                                                                                    \
+    struct {                                                                                                           \
+        T *items;                                                                                                      \
+        uint32_t count, capacity;                                                                                      \
+    }
+
+typedef struct swz_reflection {
+    const char *dialect; /* "opengl" or "vulkan": whose rules the source followed */
+    int32_t version;
+    bool es;
+    SWZ_LIST(swz_stage_layout) stages;
+
+    SWZ_LIST(swz_uniform) uniforms, buffer_variables;
+    SWZ_LIST(swz_block) uniform_blocks, storage_blocks, push_constants;
+    SWZ_LIST(swz_atomic_buffer) atomic_buffers;
+    SWZ_LIST(swz_attribute) inputs, outputs;
+    SWZ_LIST(swz_xfb_varying) xfb_varyings;
+    SWZ_LIST(swz_xfb_buffer) xfb_buffers;
+    SWZ_LIST(swz_specialization_constant) specialization_constants;
+    SWZ_LIST(swz_subroutine) subroutines;
+    SWZ_LIST(swz_subroutine_uniform) subroutine_uniforms;
+
+    int32_t local_size[3];    /* zeros where no stage has one */
+    int32_t local_size_id[3]; /* the specialization constants that set it */
+    const char *depth_layout; /* "any", "greater", "less" or "unchanged", where gl_FragDepth is written */
+    bool uses_discard, early_fragment_tests;
+
+    /* Of a program ported to Vulkan: the uniform block that holds its loose uniforms, and that block's first contents
+     * as 32-bit words. */
+    int32_t default_block;
+    swz_values default_block_data;
+    SWZ_LIST(const char *) device_features; /* those that the port itself needs, as Vulkan names them */
+
+    /* Of some targets only. */
+    SWZ_LIST(swz_parameter) parameters;
+    SWZ_LIST(swz_glsl_name) glsl_names;
+    const struct swz_gx2_shaders *machine; /* the registers and tables of R600, R700 and GX2 code */
+} swz_reflection;
+
+/* ---- R600 and R700 shaders, as the Wii U's GX2 library takes them ---- */
+
+/* Each structure has the layout of the GX2 structure named above it, so on the console a pointer to one is a pointer
+ * to the other. */
+
+enum { SWZ_GX2_UNIFORM_REGISTERS, SWZ_GX2_UNIFORM_BLOCKS }; /* GX2ShaderMode */
+enum { SWZ_GX2_PROGRAM_ALIGNMENT = 256 };
+
+/* In uniform-block mode, loose uniforms and initial values lie in a stage's first block, which has this name. */
+#define SWZ_GX2_DEFAULT_BLOCK "gl_DefaultUniformBlock"
+
+/* GX2UniformBlock */
+typedef struct swz_gx2_block {
+    const char *name;
+    uint32_t binding;
+    uint32_t size; /* bytes */
+} swz_gx2_block;
+
+/* GX2UniformVar */
+typedef struct swz_gx2_uniform {
+    const char *name;
+    uint32_t type;   /* GX2ShaderVarType */
+    uint32_t count;  /* 1 unless an array */
+    uint32_t offset; /* 32-bit words */
+    int32_t block;   /* index into the blocks, or -1 for uniform registers */
+} swz_gx2_uniform;
+
+/* GX2UniformInitialValue */
+typedef struct swz_gx2_initial_value {
+    uint32_t value[4]; /* the bits of floats or integers, as the uniform's type says */
+    uint32_t offset;   /* 32-bit words */
+} swz_gx2_initial_value;
+
+/* GX2LoopVar */
+typedef struct swz_gx2_loop {
+    uint32_t offset;
+    uint32_t value;
+} swz_gx2_loop;
+
+/* GX2SamplerVar */
+typedef struct swz_gx2_sampler {
+    const char *name;
+    uint32_t type; /* GX2SamplerVarType */
+    uint32_t unit;
+} swz_gx2_sampler;
+
+/* GX2AttribVar */
+typedef struct swz_gx2_attribute {
+    const char *name;
+    uint32_t type;  /* GX2ShaderVarType */
+    uint32_t count; /* 0 unless an array */
+    uint32_t location;
+} swz_gx2_attribute;
+
+/* What both stages have after their registers. */
+typedef struct swz_gx2_program {
+    uint32_t size;    /* bytes */
+    const void *code; /* little-endian words on every host */
+    uint32_t mode;
+    uint32_t block_count;
+    const swz_gx2_block *blocks;
+    uint32_t uniform_count;
+    const swz_gx2_uniform *uniforms;
+    uint32_t initial_value_count;
+    const swz_gx2_initial_value *initial_values;
+    uint32_t loop_count;
+    const swz_gx2_loop *loops;
+    uint32_t sampler_count;
+    const swz_gx2_sampler *samplers;
+} swz_gx2_program;
+
+/* GX2RBuffer, left zero. */
+typedef struct swz_gx2_buffer {
+    uint32_t flags, element_size, element_count;
+    void *data;
+} swz_gx2_buffer;
+
+typedef struct swz_gx2_vertex_registers {
+    uint32_t sq_pgm_resources_vs;
+    uint32_t vgt_primitiveid_en;
+    uint32_t spi_vs_out_config;
+    uint32_t num_spi_vs_out_id;
+    uint32_t spi_vs_out_id[10];
+    uint32_t pa_cl_vs_out_cntl;
+    uint32_t sq_vtx_semantic_clear;
+    uint32_t num_sq_vtx_semantic;
+    uint32_t sq_vtx_semantic[32];
+    uint32_t vgt_strmout_buffer_en;
+    uint32_t vgt_vertex_reuse_block_cntl;
+    uint32_t vgt_hos_reuse_depth;
+} swz_gx2_vertex_registers;
+
+typedef struct swz_gx2_pixel_registers {
+    uint32_t sq_pgm_resources_ps;
+    uint32_t sq_pgm_exports_ps;
+    uint32_t spi_ps_in_control_0;
+    uint32_t spi_ps_in_control_1;
+    uint32_t num_spi_ps_input_cntl;
+    uint32_t spi_ps_input_cntls[32];
+    uint32_t cb_shader_mask;
+    uint32_t cb_shader_control;
+    uint32_t db_shader_control;
+    uint32_t spi_input_z;
+} swz_gx2_pixel_registers;
+
+/* GX2VertexShader */
+typedef struct swz_gx2_vertex_shader {
+    swz_gx2_vertex_registers registers;
+    swz_gx2_program program;
+    uint32_t attribute_count;
+    const swz_gx2_attribute *attributes;
+    uint32_t ring_item_size, has_stream_out, stream_out_strides[4];
+    swz_gx2_buffer buffer;
+} swz_gx2_vertex_shader;
+
+/* GX2PixelShader */
+typedef struct swz_gx2_pixel_shader {
+    swz_gx2_pixel_registers registers;
+    swz_gx2_program program;
+    swz_gx2_buffer buffer;
+} swz_gx2_pixel_shader;
+
+/* The shaders of one program or one .gsh file. A program has at most one of each stage. */
+typedef struct swz_gx2_shaders {
+    uint32_t vertex_count, pixel_count;
+    const swz_gx2_vertex_shader *vertex;
+    const swz_gx2_pixel_shader *pixel;
+} swz_gx2_shaders;
 
 #ifdef __cplusplus
 }

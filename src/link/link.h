@@ -12,7 +12,6 @@
 #define LINK_LINK_H
 
 #include "ir/ir.h"
-#include "swizzle_reflection.h"
 
 /* One source, as the front end gave it. */
 typedef struct Unit {

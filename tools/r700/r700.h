@@ -4,7 +4,7 @@
 #define R700_H
 
 #include "back/r600/decode.h"
-#include "swizzle_gx2.h"
+#include "swizzle.h"
 
 /* What differs between the chips of a family. */
 typedef struct R700Model {

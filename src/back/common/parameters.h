@@ -3,7 +3,6 @@
 #define BACK_COMMON_PARAMETERS_H
 
 #include "back/common/places.h"
-#include "swizzle_reflection.h"
 
 /* The registers of a variable that is indexed at run time. */
 typedef struct ParameterRange {

@@ -1,10 +1,9 @@
-/* From generated code to the shaders of swizzle_gx2.h, and between those and a .gsh file. */
+/* From generated code to the GX2 shaders of swizzle.h, and between those and a .gsh file. */
 #ifndef BACK_R600_GSH_H
 #define BACK_R600_GSH_H
 
 #include "back/r600/isa.h"
 #include "base/job.h"
-#include "swizzle_gx2.h"
 
 /* Input i of a pixel shader arrives in R(i), from the vertex shader's parameter that has the same semantic. */
 typedef struct R600PixelInput {
