@@ -124,9 +124,11 @@ static void match_varying(Fitter *fitter, const Interface *interface, const Conn
     rename_variable(input, name);
 }
 
-/* The other side is in another program, which gives the same name by the same rule. */
-static void name_open_end(const Fitter *fitter, Variable *variable) {
-    if (has_location(variable) && !fitter->target->varying_locations)
+/* The other side is in another program, which gives the same name by the same rule. The stages between
+ * these two would have an input and an output of one name, and keep their own. */
+static void name_open_end(const Fitter *fitter, const Module *module, Variable *variable) {
+    bool is_at_end = module->stage == SWZ_STAGE_VERTEX || module->stage == SWZ_STAGE_FRAGMENT;
+    if (is_at_end && variable->qualifiers.location != UNSET && !fitter->target->varying_locations)
         rename_variable(variable, arena_printf(fitter->arena, "varying_%ld_%ld", (long)variable->qualifiers.location,
                                                (long)stated_or(variable->qualifiers.component, 0)));
     else if (same_string(variable->name, "gl_Color") || same_string(variable->name, "gl_SecondaryColor"))
@@ -142,7 +144,7 @@ static void name_varyings(Fitter *fitter) {
             if (connection->output && connection->input)
                 match_varying(fitter, interface, connection);
             else if (!interface->producer || !interface->consumer)
-                name_open_end(fitter, either);
+                name_open_end(fitter, interface->producer ? interface->producer : interface->consumer, either);
         }
 }
 

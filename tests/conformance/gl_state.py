@@ -134,7 +134,7 @@ class State:
         element_of_array = siblings.index(index) if len(siblings) > 1 else ANY_BLOCK
         memory = bytearray(block["size"])
         for uniform in reflection["uniforms"]:
-            if uniform["block"] in siblings:
+            if uniform["block"] in siblings and not uniform.get("push_constant"):
                 for element, numbers in enumerate(self.values(uniform, element_of_array)):
                     store(memory, uniform["offset"] + element * uniform["array_stride"], parse_type(uniform["type"]),
                           numbers, uniform["matrix_stride"], uniform["row_major"])

@@ -122,8 +122,11 @@ static void print_atomic_name(Printer *printer, AtomicOp atomic, const Inst *pla
     }
     if (place->op == OP_TEXEL)
         glsl_need(printer, GLSL_IMAGE_ATOMICS);
-    if (scalar_is_float(place->type->scalar) && (place->op != OP_TEXEL || atomic != ATOMIC_EXCHANGE))
-        glsl_need(printer, atomic == ATOMIC_ADD || atomic == ATOMIC_EXCHANGE ? GLSL_FLOAT_ATOMICS : GLSL_NEVER);
+    if (scalar_is_float(place->type->scalar) && place->op == OP_TEXEL && atomic == ATOMIC_EXCHANGE)
+        glsl_need(printer, GLSL_FLOAT_EXCHANGE);
+    else if (scalar_is_float(place->type->scalar))
+        glsl_need_as(printer, atomic == ATOMIC_ADD || atomic == ATOMIC_EXCHANGE ? GLSL_FLOAT_ATOMICS : GLSL_NEVER,
+                     "this atomic operation on floats");
     else if (scalar_bits(place->type->scalar) == 64)
         glsl_need(printer, GLSL_INT64_ATOMICS);
     glsl_print(printer, "%s%s", place->op == OP_TEXEL ? "imageAtomic" : "atomic", names[atomic]);

@@ -168,6 +168,16 @@ static Precedence precedence_of(Op op) {
     }
 }
 
+/* Adding a negative number is exactly subtracting its magnitude. Gives that, or none. */
+static Value subtracted_constant(Printer *printer, const Inst *inst) {
+    Value addend = inst->few[1];
+    if (inst->op != OP_ADD || glsl_inst(printer, addend)->op != OP_CONSTANT ||
+        !(constant_real(printer->module, addend) < 0))
+        return NO_VALUE;
+    Value magnitude = evaluate(printer->module, OP_NEGATE, glsl_inst(printer, addend)->type, 0, &addend, 1);
+    return magnitude == addend ? NO_VALUE : magnitude;
+}
+
 static void print_operator(Printer *printer, const Inst *inst, Op op, Precedence context) {
     Precedence own = precedence_of(op);
     bool on_bits = op >= OP_BIT_NOT && op <= OP_SHIFT_RIGHT;
@@ -184,8 +194,9 @@ static void print_operator(Printer *printer, const Inst *inst, Op op, Precedence
             glsl_spread(printer, inst->few[0], inst->type->rows);
         else
             glsl_value(printer, inst->few[0], on_bits ? PRECEDENCE_UNARY : own);
-        glsl_print(printer, " %s ", op_spelling(op));
-        glsl_value(printer, inst->few[1], on_bits ? PRECEDENCE_UNARY : own + 1);
+        Value subtracted = subtracted_constant(printer, inst);
+        glsl_print(printer, " %s ", op_spelling(subtracted ? OP_SUBTRACT : op));
+        glsl_value(printer, subtracted ? subtracted : inst->few[1], on_bits ? PRECEDENCE_UNARY : own + 1);
     }
     if (own < context)
         text_char(printer->out, ')');

@@ -53,8 +53,8 @@ static bool edge_has_copies(const Flow *flow, Value value) {
         return false;
     glsl_collect_copies(flow->printer, plan->target, plan->edge);
     FOR_EACH (Copy, copy, &flow->printer->copies)
-        if (is_global(copy->source) || flow->insts[copy->source].op != OP_PHI ||
-            flow->plans[copy->source].shares != copy->phi)
+        if (is_global(copy->source) ||
+            (flow->plans[copy->source].shares != copy->phi && flow->plans[copy->phi].shares != copy->source))
             return true;
     return false;
 }
@@ -192,8 +192,9 @@ static void hoist_body(const Flow *flow, Value loop) {
     for (Value value = loop + 1; value < flow->insts[loop].immediate; value++) {
         const Plan *plan = &flow->plans[value];
         bool is_phi = flow->insts[value].op == OP_PHI;
-        if (is_phi ? !plan->shares && (plan->uses || flow->insts[plan->marker].op == OP_LOOP)
-                   : plan->uses && plan->role == ROLE_STATED)
+        bool has_variable =
+            is_phi ? plan->uses || flow->insts[plan->marker].op == OP_LOOP : plan->uses && plan->role == ROLE_STATED;
+        if (has_variable && !plan->shares)
             glsl_declare(flow->printer, value);
     }
 }

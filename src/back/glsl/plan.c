@@ -271,9 +271,11 @@ static void note_use(Printer *printer, Value value, const Plan *user, unsigned t
     Plan *plan = &printer->plans[value];
     plan->uses = (uint8_t)MIN(plan->uses + times, 2);
     plan->statement = user->statement;
+    plan->last_statement = MAX(plan->last_statement, MAX(user->statement, user->last_statement));
     plan->depth = user->depth;
     plan->conditional = user->conditional;
     plan->in_precise = user->in_precise;
+    plan->in_index |= user->in_index;
 }
 
 static void note_copies(Printer *printer, Value marker, uint32_t edge, Value statement) {
@@ -378,7 +380,8 @@ static Role choose_role(const Printer *printer, Value value, const Inst *inst) {
     if (inst->op == OP_LOCAL)
         return ROLE_STATED;
     bool is_part = (inst->op == OP_EXTRACT || inst->op == OP_SWIZZLE) && plan->depth <= DEEPEST_NESTING;
-    if (op_traits[inst->op] & TRAIT_PLACE || plan->free_size || is_part)
+    bool is_free = plan->free_size && (inst->op == OP_LOAD || plan->in_index);
+    if (op_traits[inst->op] & TRAIT_PLACE || is_free || is_part)
         return ROLE_NESTED;
     return !needs_statement(printer, inst) && can_nest(printer, value, inst) ? ROLE_NESTED : ROLE_STATED;
 }
@@ -402,17 +405,52 @@ static void plan_value(Printer *printer, Value value, const Inst *inst) {
         return;
     bool nested = plan->role == ROLE_NESTED;
     Plan user = {.statement = nested ? plan->statement : value,
+                 .last_statement = nested ? plan->last_statement : value,
                  .depth = (uint8_t)(nested ? MIN(plan->depth + 1, UINT8_MAX) : 1),
                  .in_precise = is_precise(inst) || (nested && plan->in_precise)};
     unsigned times = !nested ? 1 : goes_by_parts(printer, inst->type) ? 2 : plan->uses;
     FOR_RANGE (i, inst->count) {
         bool may_be_skipped = i && (inst->op == OP_SELECT || inst->op == OP_AND || inst->op == OP_OR);
         bool is_repeated = inst->op == OP_STORE && !i && glsl_inst(printer, inst->few[0])->type->contents & HOLDS_ARRAY;
+        user.in_index = plan->in_index || (i && (inst->op == OP_INDEX || inst->op == OP_EXTRACT_DYNAMIC));
         user.conditional = (nested && plan->conditional) || may_be_skipped;
         note_use(printer, operands(inst)[i], &user,
                  inst->op == OP_SHUFFLE ? shuffle_runs(printer, inst, i)
                  : is_repeated          ? 2
                                         : times);
+    }
+}
+
+/* ---- Updates in place ---- */
+
+static bool if_result_can_replace(const Printer *printer, Value result, Value phi) {
+    const Inst *insts = insts_of(printer);
+    const Plan *plans = printer->plans;
+    Value end = plans[result].marker;
+    if (insts[end].op != OP_END_IF || plans[phi].last_statement > end)
+        return false;
+    FOR_RANGE (i, insts[result].count) {
+        Value source = operands(&insts[result])[i];
+        if (!is_global(source) && insts[source].op == OP_PHI && plans[source].shares == result)
+            return false;
+    }
+    const Plan *early = plans[end].is_early ? &plans[end] : &plans[insts[insts[end].immediate].immediate];
+    return !early->is_early || operands(&insts[result])[early->edge] == phi;
+}
+
+/* A variable's value for the next round goes straight into it, if nothing reads the old one after that. */
+static void update_in_place(Printer *printer, Value loop) {
+    Plan *plans = printer->plans;
+    FOR_EACH_PHI (phi, printer, loop) {
+        Value next = operand(&insts_of(printer)[phi], 1);
+        if (phi == plans[loop].counter || is_global(next) || next <= loop || plans[next].shares)
+            continue;
+        const Inst *inst = &insts_of(printer)[next];
+        bool fits = inst->op == OP_PHI ? if_result_can_replace(printer, next, phi)
+                                       : plans[next].role == ROLE_STATED && !needs_statement(printer, inst) &&
+                                             plans[phi].last_statement <= next;
+        if (fits && inst->flags == insts_of(printer)[phi].flags && plans[next].precision <= plans[phi].precision)
+            plans[next].shares = phi;
     }
 }
 
@@ -427,5 +465,7 @@ void glsl_plan(Printer *printer) {
             plan_control(printer, value, inst);
         else
             plan_value(printer, value, inst);
+        if (inst->op == OP_LOOP && !printer->plans[value].has_continue)
+            update_in_place(printer, value);
     }
 }

@@ -16,16 +16,17 @@ typedef enum Role {
 typedef struct Plan {
     const char *name; /* once its variable has been declared */
     uint8_t role;
-    uint8_t uses;      /* 2 stands for more */
-    uint8_t depth;     /* within its statement */
-    uint8_t precision; /* that its expression has by GLSL's rules */
-    uint8_t free_size; /* non-zero if it is short and never changes, and so is repeated at each use */
-    bool conditional;  /* its place in its statement may not be evaluated */
-    bool in_precise;   /* its user is precise */
-    bool raised;       /* its operands' precision is less than its own */
-    Value statement;   /* where it is printed */
-    uint32_t segment;  /* counts the markers and jumps above it */
-    uint32_t writes;   /* counts the effects above it */
+    uint8_t uses;                    /* 2 stands for more */
+    uint8_t depth;                   /* within its statement */
+    uint8_t precision;               /* that its expression has by GLSL's rules */
+    uint8_t free_size;               /* non-zero if it is short and never changes, and so is repeated at each use */
+    bool conditional;                /* its place in its statement may not be evaluated */
+    bool in_index;                   /* some use of it is in an index */
+    bool in_precise;                 /* its user is precise */
+    bool raised;                     /* its operands' precision is less than its own */
+    Value statement, last_statement; /* where it is printed first and last */
+    uint32_t segment;                /* counts the markers and jumps above it */
+    uint32_t writes;                 /* counts the effects above it */
 
     /* Of a marker or a jump: the edge that leaves there. */
     Value target;
@@ -33,7 +34,7 @@ typedef struct Plan {
     bool is_early; /* its copies are made before the construct */
 
     union {
-        struct { /* of a phi */
+        struct { /* of a phi; the last two also of a loop's next value */
             Value marker;
             Value copied_to;
             Value shares; /* the phi whose variable it has */

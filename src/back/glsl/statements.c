@@ -22,6 +22,8 @@ static void print_declarator(Printer *printer, Value value, const char *name) {
 
 void glsl_definition(Printer *printer, Value value) {
     Plan *plan = &printer->plans[value];
+    if (!plan->name && plan->shares)
+        plan->name = printer->plans[plan->shares].name;
     if (plan->name) {
         text_string(printer->out, plan->name);
         return;
@@ -147,7 +149,7 @@ static Plan *variable_of(const Printer *printer, Value phi) {
 
 static bool reads_overwritten(const Printer *printer, Value value) {
     const Inst *inst = glsl_inst(printer, value);
-    if (inst->op == OP_PHI)
+    if (!is_global(value) && (inst->op == OP_PHI || printer->plans[value].shares))
         return variable_of(printer, value)->overwritten == printer->copy_round;
     FOR_RANGE (i, is_nested(printer, value) ? inst->count : 0)
         if (reads_overwritten(printer, operands(inst)[i]))
@@ -280,6 +282,17 @@ static void raise_operand(Printer *printer, const Inst *inst) {
     printer->stand_in = name;
 }
 
+static bool is_compound_assignment(const Plan *plan, const Inst *inst) {
+    return plan->shares && inst->op >= OP_ADD && inst->op <= OP_DIVIDE && inst->few[0] == plan->shares &&
+           !plan->raised && is_scalar_or_vector(inst->type);
+}
+
+static void print_compound_assignment(Printer *printer, Value value, const Inst *inst) {
+    glsl_indent(printer);
+    glsl_definition(printer, value);
+    glsl_print(printer, " %s= %v;\n", op_spelling(inst->op), inst->few[1]);
+}
+
 static void print_plain(Printer *printer, Value value, const Inst *inst) {
     if (printer->plans[value].raised)
         raise_operand(printer, inst);
@@ -308,6 +321,8 @@ void glsl_statement(Printer *printer, Value value) {
         print_one_of_two(printer, value, inst);
     else if (op_traits[inst->op] & TRAIT_TEXTURE && inst->immediate)
         print_sparse(printer, value, inst);
+    else if (is_compound_assignment(&printer->plans[value], inst))
+        print_compound_assignment(printer, value, inst);
     else if (inst->op == OP_DISCARD_IF)
         glsl_line(printer, "if (%v) discard;", inst->few[0]);
     else if (goes_by_parts(printer, inst->type))

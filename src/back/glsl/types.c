@@ -81,6 +81,8 @@ static const char *declare_struct(Printer *printer, const Type *type) {
         glsl_print(printer, "    ");
         if (member->qualifiers.format)
             glsl_print(printer, "layout(%s) ", format_keyword(member->qualifiers.format));
+        if (member->type->contents & HOLDS_IMAGE)
+            glsl_flags(printer, member->qualifiers.flags & QUALIFIERS_MEMORY);
         glsl_declarator(printer, member->type, member->qualifiers.precision, glsl_member_name(printer, member));
         glsl_print(printer, ";\n");
     }

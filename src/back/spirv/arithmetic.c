@@ -285,6 +285,8 @@ static Id compute_specially(Writer *writer, const Inst *inst, const Type *first,
         return 0;
     default: break;
     }
+    if (inst->op >= OP_DFDX && !has_derivatives(writer->module))
+        spirv_refuse(writer, "derivatives in a stage that states no derivative group");
     if (inst->op >= OP_DFDX_FINE && inst->op <= OP_FWIDTH_COARSE)
         spirv_capability(writer, SpvCapabilityDerivativeControl);
     bool only_32_bits = (inst->op >= OP_BITFIELD_EXTRACT && inst->op <= OP_FIND_MSB) || inst->op >= OP_DFDX;

@@ -105,8 +105,14 @@ static Id finish(Access *access, SpvOp op, SpvOp sparse_op) {
     return spirv_result(access->writer, access->inst->immediate ? sparse_op : op, access->words, access->count);
 }
 
-static bool has_derivatives(const Module *module) {
-    return module->stage == SWZ_STAGE_FRAGMENT || has_mode(&module->modes, MODE_DERIVATIVE_GROUP);
+/* What a stage without derivatives samples. A rectangle texture takes no Lod operand. */
+static void add_base_level(Access *access) {
+    bool is_rectangle = access->image->image.dimension == DIMENSION_RECT;
+    Id zero = spirv_number(access->writer, vector_type(SCALAR_FLOAT, is_rectangle ? 2 : 1), 0);
+    add_flag(access, is_rectangle ? SpvImageOperandsGradMask : SpvImageOperandsLodMask);
+    add(access, zero);
+    if (is_rectangle)
+        add(access, zero);
 }
 
 /* SPIR-V wants the projector as the coordinate's last component. */
@@ -135,8 +141,7 @@ static Id sample(Access *access) {
     bool implicit = !has(access, TEXTURE_LOD) && !has(access, TEXTURE_DX);
     if (implicit && !has_derivatives(writer->module)) {
         implicit = false;
-        add_flag(access, SpvImageOperandsLodMask);
-        add(access, spirv_number(writer, FLOAT_TYPE, 0));
+        add_base_level(access);
     } else {
         add_optional(access, TEXTURE_BIAS, SpvImageOperandsBiasMask);
         add_optional(access, TEXTURE_LOD, SpvImageOperandsLodMask);

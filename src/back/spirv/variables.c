@@ -175,6 +175,11 @@ static uint32_t decorate_varying(Writer *writer, Id id, int32_t index, const Mem
     };
     const Qualifiers *qualifiers = &what->qualifiers;
     uint32_t flags = qualifiers->flags;
+    const Type *element = without_arrays(what->type);
+    if (element->contents & HOLDS_POINTER ||
+        (is_numeric(element) && element->scalar >= SCALAR_E5M2 && element->scalar <= SCALAR_BFLOAT16))
+        spirv_refuse(writer,
+                     arena_printf(writer->arena, "an input or output of type '%s'", type_name(writer->arena, element)));
     if (qualifiers->builtin && qualifiers->builtin != BUILTIN_BLOCK)
         flags |= decorate_builtin(writer, id, index, what, storage);
     else
@@ -279,10 +284,24 @@ static void decorate_resource(Writer *writer, const Slot *slot, const Variable *
         if (slot->storage_class == SpvStorageClassAtomicCounter)
             decorate_number(writer, id, UNSET, SpvDecorationOffset, qualifiers->offset);
     }
+    if (writer->vulkan_version && variable->type->kind == TYPE_ARRAY && variable->type->element->kind == TYPE_ARRAY)
+        spirv_refuse(writer, "an array of arrays of resources");
     if (is_unsized_array(variable->type))
         spirv_capability(writer, SpvCapabilityRuntimeDescriptorArray);
     if (without_arrays(variable->type)->kind == TYPE_IMAGE || without_arrays(variable->type)->kind == TYPE_TENSOR)
         spirv_decorate_memory(writer, id, UNSET, qualifiers->flags);
+}
+
+/* GL_EXT_shared_memory_block: all such blocks start at the same address, and leave no room for anything else. */
+static void decorate_shared(Writer *writer, const Slot *slot) {
+    if (slot->form.layout == LAYOUT_EXPLICIT) {
+        spirv_capability(writer, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+        SPIRV_DECORATE(writer, slot->id, SpvDecorationAliased);
+    } else {
+        writer->has_plain_shared = true;
+    }
+    if (writer->has_plain_shared && spirv_has_capability(writer, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR))
+        spirv_refuse(writer, "shared blocks beside other shared variables");
 }
 
 /* ---- All variables ---- */
@@ -388,10 +407,8 @@ void spirv_define_variable(Writer *writer, const Variable *variable) {
     } else if (variable->storage == STORAGE_TILE_IMAGE ||
                ((writer->nv_rays || qualifiers->annotations) && variable->storage > STORAGE_TASK_PAYLOAD)) {
         decorate_number(writer, id, UNSET, SpvDecorationLocation, qualifiers->location);
-    } else if (variable->storage == STORAGE_SHARED && slot->form.layout == LAYOUT_EXPLICIT) {
-        /* GL_EXT_shared_memory_block: all such blocks start at the same address. */
-        spirv_capability(writer, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
-        SPIRV_DECORATE(writer, id, SpvDecorationAliased);
+    } else if (variable->storage == STORAGE_SHARED) {
+        decorate_shared(writer, slot);
     }
     spirv_annotate(writer, id, UNSET, qualifiers->annotations);
     writer->position = position;

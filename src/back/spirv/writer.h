@@ -77,7 +77,7 @@ typedef struct Writer {
     Arena *arena;
     unsigned version, vulkan_version; /* as in SpirvTarget */
     bool memory_model;                /* Vulkan's */
-    bool storage_buffer_class;
+    bool storage_buffer_class, has_plain_shared;
     bool nv_rays;   /* SPV_NV_ray_tracing stands in for SPV_KHR_ray_tracing */
     bool nv_meshes; /* likewise for meshes */
     Id heaps[2];    /* of resources and of samplers */
@@ -362,6 +362,10 @@ uint32_t spirv_memory_operands(Writer *writer, Value place, bool writing, uint32
 Id spirv_atomic(Writer *writer, const Inst *inst);
 
 /* ---- images.c ---- */
+
+static inline bool has_derivatives(const Module *module) {
+    return module->stage == SWZ_STAGE_FRAGMENT || has_mode(&module->modes, MODE_DERIVATIVE_GROUP);
+}
 
 Id spirv_texture(Writer *writer, const Inst *inst);
 

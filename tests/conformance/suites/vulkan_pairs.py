@@ -41,7 +41,8 @@ def with_push_constants(scene: Scene, reflection: compiler.Reflection) -> Scene:
     by_offset = {uniform["offset"]: scene.uniforms[uniform["name"]] for uniform in pushed}
     uniforms = {**scene.uniforms, **{uniform["name"]: by_offset[uniform["offset"]] for uniform in pushed}}
     size = max((block["size"] for block in reflection["push_constants"]), default=0)
-    whole = {"uniform_blocks": [{"name": "", "size": size}], "uniforms": [uniform | {"block": 0} for uniform in pushed]}
+    whole = {"uniform_blocks": [{"name": "", "size": size}],
+             "uniforms": [uniform | {"block": 0, "push_constant": False} for uniform in pushed]}
     state = State(uniforms={(name.removesuffix("[0]"), 0): value for name, value in uniforms.items()})
     return replace(scene, uniforms=uniforms,
                    buffers={block["name"]: state.block_bytes(whole, 0) for block in reflection["push_constants"]})
