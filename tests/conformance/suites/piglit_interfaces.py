@@ -40,7 +40,7 @@ def packings(test: ShaderTest) -> dict[str, str]:
 
 def block_entries(reflection: Reflection) -> dict[tuple[str, str, str], dict[str, Any]]:
     """Each block and member, by its list, its block's name without an index, and its own name."""
-    entries = {}
+    entries: dict[tuple[str, str, str], dict[str, Any]] = {}
     for blocks, members in MEMBERS_OF.items():
         names = [block["name"].partition("[")[0] for block in reflection[blocks]]
         entries |= {(blocks, name, block["name"]): block for name, block in zip(names, reflection[blocks])}
