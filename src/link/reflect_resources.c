@@ -5,7 +5,7 @@ typedef struct Reflector {
     const Program *program;
     Job *job;
     swz_reflection *reflection;
-    uint32_t *default_words; /* the first contents of the default block */
+    char *default_bytes; /* the first contents of the default block */
 
     /* Of what is being walked. */
     const Resource *resource;
@@ -97,19 +97,26 @@ static swz_values initial_values(const Reflector *reflector, const Leaf *leaf) {
     return constant ? reflect_values(resource->module, constant) : (swz_values){0};
 }
 
-static void write_initial_words(const Reflector *reflector, const swz_uniform *uniform, const Type *element) {
-    bool is_wide = element->contents & HOLDS_64_BIT;
-    FOR_RANGE (i, element->contents & (HOLDS_8_BIT | HOLDS_16_BIT) ? 0 : uniform->initializer.count) {
-        uint32_t row = i % element->rows, column = i / element->rows % element->columns,
-                 index = i / element->scalar_count;
-        uint32_t *word =
-            &reflector
-                 ->default_words[(uniform->offset + index * uniform->array_stride + column * uniform->matrix_stride) /
-                                 4];
-        if (is_wide)
-            memcpy(word + 2 * row, (const uint64_t *)uniform->initializer.data + i, sizeof(uint64_t));
-        else
-            word[row] = ((const uint32_t *)uniform->initializer.data)[i];
+/* Narrow numbers were widened in the reflection. */
+static void write_component(void *place, Scalar scalar, swz_values values, uint32_t index) {
+    if (scalar_bits(scalar) >= 32) {
+        size_t size = scalar_bits(scalar) / 8;
+        memcpy(place, (const char *)values.data + index * size, size);
+        return;
+    }
+    uint32_t wide = ((const uint32_t *)values.data)[index];
+    uint16_t bits = (uint16_t)(scalar_is_float(scalar) ? real_to_bits(scalar, bits_to_real(SCALAR_FLOAT, wide)) : wide);
+    if (scalar_bits(scalar) == 16)
+        memcpy(place, &bits, sizeof bits);
+    else
+        *(uint8_t *)place = (uint8_t)bits;
+}
+
+static void write_initial_bytes(const Reflector *reflector, const swz_uniform *uniform, const Type *element) {
+    FOR_RANGE (i, uniform->initializer.count) {
+        uint32_t row = i % element->rows, column = i / element->rows % element->columns, index = i / element->scalar_count;
+        uint32_t offset = uniform->offset + index * uniform->array_stride + column * uniform->matrix_stride + row * scalar_bits(element->scalar) / 8;
+        write_component(reflector->default_bytes + offset, element->scalar, uniform->initializer, i);
     }
 }
 
@@ -157,7 +164,7 @@ static void reflect_loose_leaf(void *user, const Leaf *leaf) {
         uniform.initializer = initial_values(reflector, leaf);
     reflector->units += is_opaque(leaf->element) ? leaf->length : 0;
     if (in_block)
-        write_initial_words(reflector, &uniform, leaf->element);
+        write_initial_bytes(reflector, &uniform, leaf->element);
     array_push(reflector->job->results, &reflector->reflection->uniforms, uniform);
 }
 
@@ -319,8 +326,8 @@ static void reflect_added_blocks(Reflector *reflector) {
     array_push(results, &reflection->uniform_blocks,
                (swz_block){DEFAULT_BLOCK_NAME, linker->default_set, linker->default_binding,
                            (int32_t)linker->default_size, 0, 0, 1, "uniform_buffer", NULL, UNSET});
-    reflector->default_words = NEW_ARRAY(results, uint32_t, linker->default_size / 4);
-    reflection->default_block_data = (swz_values){reflector->default_words, linker->default_size / 4, SWZ_UINT};
+    reflector->default_bytes = arena_zeroed(results, linker->default_size);
+    reflection->default_block_data = (swz_values){reflector->default_bytes, linker->default_size / 4, SWZ_UINT};
 }
 
 void reflect_resources(const Program *program, swz_reflection *reflection) {

@@ -113,6 +113,13 @@ class SilentDifferences(PortTest):
         self.check(shaders(110, vert=OLD_FLAT, frag="varying vec2 uv; void main() { gl_FragColor = uv.xyxy; }"),
                    replace(SQUARE, attachments=3))
 
+    def test_outputs_that_are_only_read_take_no_location(self):
+        for text in ("out vec4 other; void main() { gl_FragColor = other + 1.0; }",
+                     "layout(location = 0) out vec4 other; void main() { gl_FragData[0] = vec4(1); }",
+                     "out vec4 colour; void main() { colour = gl_FragColor + 1.0; }"):
+            for result in self.ported_results(shaders("330 compatibility", vert=FLAT, frag=text), SQUARE):
+                self.assertEqual(result.pixel(0, 0), (1, 1, 1, 1))
+
     def test_frag_data(self):
         self.check(shaders(110, vert=OLD_FLAT,
                            frag="varying vec2 uv; void main() { gl_FragData[0] = uv.xyxy; gl_FragData[1] = uv.yyxx; }"),

@@ -152,6 +152,17 @@ class Vulkan(LinkTest):
         self.assertEqual([(block["binding"], block["size"]) for block in reflection["uniform_blocks"]],
                          [(0, 64), (1, 16)])
 
+    def test_a_vulkan_program_is_ported_to_opengl(self):
+        sources = shaders(450, vert="""layout(push_constant) uniform P { vec4 shift; };
+            layout(set = 0, binding = 0) uniform A { vec4 a; }; layout(set = 1, binding = 0) uniform B { vec4 b; };
+            void main() { gl_Position = shift + a + b * gl_InstanceIndex; }""")
+        reflection = self.port(sources, "--dialect", "vulkan", target="opengl").reflection()
+        self.assertEqual(column(reflection, "uniform_blocks", "set", "binding"),
+                         {"A": (-1, 0), "P": (-1, 1), "B": (-1, 2)})
+        self.assertEqual(column(reflection, "inputs", "location").keys(), {"gl_InstanceID", "gl_BaseInstance"})
+        self.assert_refused(shaders(450, frag="layout(binding = 0) uniform texture2D t;"), "'texture2D'",
+                            "--dialect", "vulkan", "--target", "opengl", "-o", self.folder())
+
 
 if __name__ == "__main__":
     unittest.main()
