@@ -6,7 +6,8 @@ enum { MOST_VULKAN_LOCATIONS_CHOSEN = 1024 };
 
 static void write_attribute_locations(const Program *program) {
     FOR_EACH (Attribute, attribute, &program->linker->attributes) {
- if (attribute->variable->storage == STORAGE_PRIVATE) continue;
+        if (attribute->variable->storage == STORAGE_PRIVATE)
+            continue;
         if (program->dialect.vulkan &&
             !may_choose(program, program->job->options->auto_locations, attribute->variable, "location"))
             continue;

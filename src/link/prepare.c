@@ -13,7 +13,8 @@ static void retire_unwritten_colors(Module *module) {
                           is_written(find_builtin(module, STORAGE_OUTPUT, BUILTIN_FRAG_DATA));
     FOR_EACH_VARIABLE (variable, module) {
         Builtin builtin = variable->qualifiers.builtin;
-        if (variable->storage == STORAGE_OUTPUT && !is_written(variable) && (builtin ? is_builtin_color(builtin) : writes_builtin))
+        if (variable->storage == STORAGE_OUTPUT && !is_written(variable) &&
+            (builtin ? is_builtin_color(builtin) : writes_builtin))
             make_private(module, variable);
     }
 }

@@ -114,8 +114,10 @@ static void write_component(void *place, Scalar scalar, swz_values values, uint3
 
 static void write_initial_bytes(const Reflector *reflector, const swz_uniform *uniform, const Type *element) {
     FOR_RANGE (i, uniform->initializer.count) {
-        uint32_t row = i % element->rows, column = i / element->rows % element->columns, index = i / element->scalar_count;
-        uint32_t offset = uniform->offset + index * uniform->array_stride + column * uniform->matrix_stride + row * scalar_bits(element->scalar) / 8;
+        uint32_t row = i % element->rows, column = i / element->rows % element->columns,
+                 index = i / element->scalar_count;
+        uint32_t offset = uniform->offset + index * uniform->array_stride + column * uniform->matrix_stride +
+                          row * scalar_bits(element->scalar) / 8;
         write_component(reflector->default_bytes + offset, element->scalar, uniform->initializer, i);
     }
 }
