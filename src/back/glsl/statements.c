@@ -157,6 +157,19 @@ static bool reads_overwritten(const Printer *printer, Value value) {
     return false;
 }
 
+/* Whether the value can be assigned to the phi's variable by `+=` or its kin. */
+static bool is_update(const Printer *printer, Value value, Value phi) {
+    const Inst *inst = glsl_inst(printer, value);
+    return inst->op >= OP_ADD && inst->op <= OP_DIVIDE && inst->few[0] == phi && !printer->plans[value].raised &&
+           is_scalar_or_vector(inst->type) && inst->type == glsl_inst(printer, phi)->type;
+}
+
+static void print_update(Printer *printer, Value value) {
+    const Inst *inst = glsl_inst(printer, value);
+    printer->plans[value].name = printer->plans[inst->few[0]].name;
+    glsl_line(printer, "%v %s= %v;", inst->few[0], op_spelling(inst->op), inst->few[1]);
+}
+
 static bool is_in_place(const Printer *printer, const Copy *copy) {
     return !is_global(copy->source) && printer->plans[copy->source].name == printer->plans[copy->phi].name;
 }
@@ -184,6 +197,9 @@ void glsl_copy(Printer *printer, Value marker, uint32_t edge) {
         const char *name = printer->plans[copy->phi].name;
         if (saved[i])
             assign_parts(printer, name, saved[i], glsl_inst(printer, copy->phi)->type);
+        else if (is_nested(printer, copy->source) && printer->plans[copy->source].uses == 1 &&
+                 is_update(printer, copy->source, copy->phi))
+            print_update(printer, copy->source);
         else if (!is_in_place(printer, copy))
             glsl_assign(printer, name, copy->source);
     }
@@ -282,17 +298,6 @@ static void raise_operand(Printer *printer, const Inst *inst) {
     printer->stand_in = name;
 }
 
-static bool is_compound_assignment(const Plan *plan, const Inst *inst) {
-    return plan->shares && inst->op >= OP_ADD && inst->op <= OP_DIVIDE && inst->few[0] == plan->shares &&
-           !plan->raised && is_scalar_or_vector(inst->type);
-}
-
-static void print_compound_assignment(Printer *printer, Value value, const Inst *inst) {
-    glsl_indent(printer);
-    glsl_definition(printer, value);
-    glsl_print(printer, " %s= %v;\n", op_spelling(inst->op), inst->few[1]);
-}
-
 static void print_plain(Printer *printer, Value value, const Inst *inst) {
     if (printer->plans[value].raised)
         raise_operand(printer, inst);
@@ -321,8 +326,8 @@ void glsl_statement(Printer *printer, Value value) {
         print_one_of_two(printer, value, inst);
     else if (op_traits[inst->op] & TRAIT_TEXTURE && inst->immediate)
         print_sparse(printer, value, inst);
-    else if (is_compound_assignment(&printer->plans[value], inst))
-        print_compound_assignment(printer, value, inst);
+    else if (is_update(printer, value, printer->plans[value].shares))
+        print_update(printer, value);
     else if (inst->op == OP_DISCARD_IF)
         glsl_line(printer, "if (%v) discard;", inst->few[0]);
     else if (goes_by_parts(printer, inst->type))

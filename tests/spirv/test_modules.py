@@ -1,0 +1,191 @@
+"""What the SPIR-V back end declares, leaves out and refuses. Every module here is also held to spirv-val."""
+
+import json
+import re
+import struct
+import tempfile
+import unittest
+from pathlib import Path
+
+from tests.conformance import compiler
+from tests.draw.harness import results
+from tests.paths import SWIZZLE
+from tests.support.vulkan import Binding, Resources
+
+COMPUTE = "layout(local_size_x = 1) in;\n"
+NARROW = "#extension GL_EXT_shader_16bit_storage : require\n#extension GL_EXT_shader_8bit_storage : require\n"
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.module = self.folder / "out.spv"
+
+    def source(self, text, stage):
+        return compiler.write_sources([(stage, f"#version 460\n{text}")], self.folder)[0]
+
+    def listing(self, text, *options, stage="comp", target="vulkan1.0"):
+        compiler.swizzle("compile", self.source(text, stage), "--target", target, *options, "-o", self.module)
+        compiler.validate(self.module, "opengl4.5" if target == "opengl" else target)
+        return compiler.execute(["spirv-dis", self.module]).stdout
+
+    def capabilities(self, *arguments, **options):
+        return set(re.findall(r"OpCapability (\w+)", self.listing(*arguments, **options))) - {"Shader"}
+
+
+class Layouts(Case):
+    COPY = COMPUTE + """
+        struct Item { bool on; float weights[2]; mat2 turn; };
+        layout(binding = 0, std430) buffer Results { Item copied; Item changed; };
+        layout(binding = 1, std140, row_major) uniform Inputs { Item given; };
+        void main() {
+            copied = given;
+            Item item = given;
+            item.on = !item.on;
+            item.turn[1].x += item.weights[1];
+            changed = item;
+        }"""
+
+    def test_a_struct_is_converted_between_layouts(self):
+        given = struct.pack("I12x f12x f12x 2f8x 2f8x", 7, 1, 2, 3, 5, 4, 6)
+        bound = {(0, 0): Binding("storage", [bytes(64)]), (0, 1): Binding("uniform", [given])}
+        for result in results({"comp": self.COPY}, Resources(bound)):
+            copied, changed = struct.iter_unpack("I2f4x4f", result.buffers[0, 0, 0])
+            self.assertEqual((bool(copied[0]), *copied[1:]), (True, 1, 2, 3, 4, 5, 6))
+            self.assertEqual(changed, (0, 1, 2, 3, 4, 7, 6))
+
+    def test_accesses_through_a_reference_state_their_alignment(self):
+        listing = self.listing("#extension GL_EXT_buffer_reference : require\n" + COMPUTE + """
+            layout(buffer_reference) buffer Node;
+            layout(buffer_reference, buffer_reference_align = 16) buffer Node { vec4 a; float b; float c; Node next; };
+            layout(push_constant) uniform Start { Node node; };
+            void main() { node.next.c = node.b; }""", target="vulkan1.2")
+        self.assertEqual(sorted(re.findall(r"Aligned (\d+)", listing)), ["16", "4", "8"])
+
+
+class NarrowNumbers(Case):
+    MOVES = NARROW + COMPUTE + """
+        layout(binding = 0) buffer Data { f16vec4 halves; int8_t small; uint8_t wrapped; float16_t chosen; float sum; };
+        void main() {
+            sum = float(halves.y) + float(int(small)) + float(float16_t(vec4(halves).x + 2048.0));
+            wrapped = uint8_t(uint(int(small)));
+            if (sum > 0.0) chosen = float16_t(1.5); else chosen = halves.z;
+        }"""
+
+    def test_storing_needs_no_arithmetic(self):
+        for level in ("-O0", "-O"):
+            self.assertEqual(self.capabilities(self.MOVES, level, target="vulkan1.2"),
+                             {"StorageBuffer16BitAccess", "StorageBuffer8BitAccess"})
+
+    def test_values_still_round_and_wrap(self):
+        data = struct.pack("4e b B e f", 1, 0.5, 9, 0, -3, 0, 0, 0)
+        for result in results({"comp": self.MOVES}, Resources({(0, 0): Binding("storage", [data])})):
+            self.assertEqual(struct.unpack("9x B e f", result.buffers[0, 0, 0]), (253, 1.5, 2045.5))
+
+    def test_arithmetic_needs_its_capability(self):
+        text = ("#extension GL_EXT_shader_explicit_arithmetic_types : require\n" + COMPUTE
+                + "layout(binding = 0) buffer Data { float16_t h; int16_t s, t; }; void main() { h *= h; s = t; }")
+        self.assertEqual(self.capabilities(text, target="vulkan1.2"), {"StorageBuffer16BitAccess", "Float16"})
+
+
+class Declarations(Case):
+    def test_members_of_gl_per_vertex_need_capabilities_only_when_used(self):
+        text = ("layout(points) in; layout(points, max_vertices = 1) out;\n"
+                "void main() { gl_Position = gl_in[0].gl_Position * %s; EmitVertex(); }")
+        self.assertEqual(self.capabilities(text % "2.0", stage="geom"), {"Geometry"})
+        self.assertEqual(self.capabilities(text % "gl_in[0].gl_PointSize", stage="geom"),
+                         {"Geometry", "GeometryPointSize"})
+
+    def test_nonuniform_reaches_the_sampled_image(self):
+        listing = self.listing("""#extension GL_EXT_nonuniform_qualifier : require
+            layout(binding = 0) uniform texture2D images[]; layout(binding = 1) uniform sampler state;
+            layout(location = 0) flat in int index; layout(location = 0) out vec4 color;
+            void main() { color = texture(sampler2D(images[nonuniformEXT(index)], state), vec2(0)); }""", stage="frag")
+        self.assertIn(f"OpDecorate {re.search(r'(%[0-9]+) = OpSampledImage', listing)[1]} NonUniform", listing)
+        self.assertIn("SampledImageArrayNonUniformIndexing", listing)
+
+    def test_coherence_follows_the_memory_model(self):
+        text = COMPUTE + "layout(binding = 0) coherent buffer Data { int a, b; }; void main() { a = b; }"
+        self.assertIn("Coherent", self.listing(text, target="vulkan1.2"))
+        listing = self.listing("#pragma use_vulkan_memory_model\n" + text, target="vulkan1.2")
+        self.assertNotIn("Coherent", listing)
+        self.assertRegex(listing, r"(?s)OpLoad.*MakePointerVisible.*OpStore.*MakePointerAvailable")
+
+    def test_precision_and_precise(self):
+        listing = self.listing("""layout(location = 0) in mediump vec2 a; layout(location = 0) out vec2 b;
+            void main() { precise mediump vec2 c = a * a; b = c; }""", stage="frag")
+        product = re.search(r"(%\w+) = OpFMul", listing)[1]
+        self.assertIn(f"OpDecorate {product} NoContraction", listing)
+        self.assertIn(f"OpDecorate {product} RelaxedPrecision", listing)
+
+    def test_local_sizes_are_specialized_in_each_version_s_way(self):
+        text = "layout(local_size_x_id = 3) in; void main() {}"
+        self.assertIn("BuiltIn WorkgroupSize", self.listing(text))
+        self.assertIn("LocalSizeId", self.listing(text, target="vulkan1.3"))
+
+    def test_a_long_chain_of_specialized_constants(self):
+        chain = "".join(f"const int c{index + 1} = c{index} * 3;\n" for index in range(3000))
+        listing = self.listing(COMPUTE + "layout(constant_id = 0) const int c0 = 1;\n" + chain
+                               + "layout(binding = 0) buffer Data { int a; }; void main() { a = c3000; }", "-O0")
+        self.assertEqual(listing.count("OpSpecConstantOp"), 3000)
+
+    def test_a_rectangle_is_sampled_without_derivatives(self):
+        self.assertIn("Grad", self.listing("layout(binding = 0) uniform sampler2DRect s;\n"
+                                           "void main() { gl_Position = texture(s, vec2(1)); }",
+                                           stage="vert", target="opengl"))
+
+
+class Code(Case):
+    LOOP = COMPUTE + """layout(binding = 0) buffer Data { int count; vec4 items[][2]; };
+        void main() {
+            for (int i = 0; i < count; i++) {
+                if (items[i][0].x < 0.0) break;
+                items[i][1] *= items[i][0].y;
+            }
+        }"""
+
+    def test_a_loop_has_no_needless_blocks_or_steps(self):
+        listing = self.listing(self.LOOP, "-Os")
+        self.assertNotIn("OpSelectionMerge", listing)
+        self.assertEqual(listing.count("OpLabel"), 6)
+        self.assertIn("OpVectorTimesScalar", listing)
+        self.assertEqual(set(re.findall(r"OpAccessChain %\w+ (%\w+)", listing)), {re.search(
+            r"(%\w+) = OpVariable", listing)[1]})
+
+    def test_the_continue_target_holds_only_the_step(self):
+        listing = self.listing(self.LOOP, "-Os")
+        target = re.search(r"OpLoopMerge %\w+ (%\w+)", listing)[1]
+        self.assertRegex(listing, rf"{target} = OpLabel\n.*OpIAdd.*\n *OpBranch ")
+
+    def test_debug_information(self):
+        (self.folder / "part.glsl").write_text("int twice(int x) { return x + x; }\n")
+        listing = self.listing('#include "part.glsl"\n' + COMPUTE
+                               + "layout(binding = 0) buffer Data { int a; };\nvoid main() {\na = twice(a);\n}\n", "-g")
+        self.assertEqual(listing.count("OpSource GLSL 460"), 2)
+        self.assertIn("return x + x;", listing)
+        self.assertRegex(listing, r"OpLine %\w+ 6 ")
+
+    def test_a_source_longer_than_an_instruction(self):
+        self.assertIn("OpSourceContinued", self.listing(f"/*{'x' * 300000}*/ {COMPUTE} void main() {{}}", "-g"))
+
+    def test_stats(self):
+        done = compiler.execute([SWIZZLE, "compile", self.source(self.LOOP, "comp"), "--stats", "-o", self.module])
+        lines = compiler.execute(["spirv-dis", "--no-header", self.module]).stdout.splitlines()
+        self.assertEqual(json.loads(done.stdout),
+                         {"stage": "comp", "instructions": len(lines), "bytes": self.module.stat().st_size})
+
+
+class Refusals(Case):
+    def test_by_name(self):
+        for words, stage, text in (
+            ("needs SPIR-V 1.3", "comp", "#extension GL_KHR_shader_subgroup_basic : require\n" + COMPUTE
+             + "layout(binding = 0) buffer Data { bool a; }; void main() { a = subgroupElect(); }"),
+            ("array of arrays", "vert", "layout(binding = 0) uniform sampler2D s[2][2];\n"
+             "void main() { gl_Position = texture(s[1][1], vec2(0)); }"),
+            ("an input or output of type 'Node'", "vert", "#extension GL_EXT_buffer_reference : require\n"
+             "layout(buffer_reference) buffer Node { vec4 v; }; layout(location = 0) out Node n; void main() {}"),
+        ):
+            with self.subTest(words):
+                self.assertIn(words, compiler.refusal("compile", self.source(text, stage), "-o", self.module))
