@@ -69,24 +69,37 @@ static uint32_t width_of(const Connection *connection) {
     return is_scalar_or_vector(element) && !(element->contents & HOLDS_64_BIT) ? element->rows : 4;
 }
 
-/* Gives the first variable that does not fit, and then changes nothing. When sharing, the widest go first. */
+static void write_place(const Connection *connection, Place place, bool share) {
+    set_location(connection->output, place.location, place.component);
+    set_location(connection->input, place.location, place.component);
+    /* Outputs that share a location must be interpolated alike. */
+    if (share && connection->output && connection->input) {
+        uint32_t mask = QUALIFIERS_INTERPOLATION | QUALIFIERS_AUXILIARY;
+        connection->output->qualifiers.flags &= ~mask;
+        connection->output->qualifiers.flags |= connection->input->qualifiers.flags & mask & ~(uint32_t)QUALIFIER_PER_VERTEX;
+    }
+}
+
+/* Gives the first variable that does not fit, and then changes nothing. When sharing, the widest go first, and those by
+ * patch count their locations apart, which devices allow but older validators do not. */
 static const Variable *try_to_place(const Program *program, Interface *interface, uint32_t limit, bool share) {
     Arena *arena = program->job->arena;
-    Grid grid = {arena};
+    Grid grids[2] = {{arena}, {arena}};
     Place *places = NEW_UNINITIALIZED(arena, Place, interface->connections.count);
     bool is_open = !interface->producer || !interface->consumer;
     FOR_RANGE (i, interface->connections.count) {
         const Connection *connection = &interface->connections.items[i];
         Variable *variable = leading_side(connection);
+        Grid *grid = &grids[share && variable->qualifiers.flags & QUALIFIER_PATCH];
         places[i] = (Place){variable->qualifiers.location, variable->qualifiers.component};
         if (is_open && connection->from_top && connection->from_top <= limit)
             places[i].location = (int32_t)(limit - connection->from_top);
         if (places[i].location == UNSET && !has_location(variable))
             continue;
-        grid_trace(&grid, variable, stated_or(places[i].location, 0), stated_or(places[i].component, 0));
-        if (!has_location(variable) && !grid_is_free(&grid))
+        grid_trace(grid, variable, stated_or(places[i].location, 0), stated_or(places[i].component, 0));
+        if (!has_location(variable) && !grid_is_free(grid))
             return variable;
-        grid_claim(&grid, variable);
+        grid_claim(grid, variable);
     }
     for (uint32_t width = share ? 4 : 1; width; width--)
         FOR_RANGE (i, interface->connections.count) {
@@ -94,21 +107,13 @@ static const Variable *try_to_place(const Program *program, Interface *interface
             Variable *variable = leading_side(connection);
             if (places[i].location != UNSET || has_location(variable) || (share && width_of(connection) != width))
                 continue;
-            places[i].location = grid_place(&grid, variable, limit, share ? &places[i].component : NULL);
+            Grid *grid = &grids[share && variable->qualifiers.flags & QUALIFIER_PATCH];
+            places[i].location = grid_place(grid, variable, limit, share ? &places[i].component : NULL);
             if (places[i].location == UNSET)
                 return variable;
         }
-    FOR_RANGE (i, interface->connections.count) {
-        Connection *connection = &interface->connections.items[i];
-        set_location(connection->output, places[i].location, places[i].component);
-        set_location(connection->input, places[i].location, places[i].component);
-        /* Outputs that share a location must be interpolated alike. */
-        if (share && connection->output && connection->input) {
-            uint32_t mask = QUALIFIERS_INTERPOLATION | QUALIFIERS_AUXILIARY,
-                     *flags = &connection->output->qualifiers.flags;
-            *flags = (*flags & ~mask) | (connection->input->qualifiers.flags & mask & ~(uint32_t)QUALIFIER_PER_VERTEX);
-        }
-    }
+    FOR_RANGE (i, interface->connections.count)
+        write_place(&interface->connections.items[i], places[i], share);
     return NULL;
 }
 

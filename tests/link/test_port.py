@@ -295,6 +295,14 @@ class Packing(PortTest):
                             "a = p.xyx; b = p.y; c = 0.3; d = p.yx; e = 2; f = 5; g[0] = p.xx;",
                             "s = 0.5 + (a.z + b * 2.0 + c + d.x + g[0].y) / 16.0 + float(e * f) / 100.0;")
 
+    def test_patch_varyings_have_locations_of_their_own(self):
+        sources = shaders(430, vert="", tesc="""layout(vertices = 1) out; out vec4 v[][3]; patch out vec4 p[3];
+            void main() { v[gl_InvocationID][2] = p[2] = vec4(1); }""", tese="""layout(quads) in; in vec4 v[][3];
+            patch in vec4 p[3]; void main() { gl_Position = v[0][2] + p[2]; }""")
+        done = self.run_command("reflect", sources, "--dialect", "opengl",
+                                "--limit", "MaxTessControlOutputComponents=16")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_long_arrays_are_cut_into_vectors(self):
         self.check_varyings("@ float a[9]; @ B { vec3 b; flat int i; flat double d; };",
                             "for (int n = 0; n < 9; n++) a[n] = p.x * float(n); b = p.xyy; i = -3; d = 0.125;",
