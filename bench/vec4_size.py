@@ -78,8 +78,8 @@ def main() -> None:
     known = json.loads(MESA_SIZES.read_text()) if MESA_SIZES.exists() else {}
     known |= {entry.name: softpipe.size(entry) for entry in entries if entry.name not in known}
     MESA_SIZES.write_text(json.dumps(known))
-    sizes = {entry.name: (ours, known[entry.name]) for entry in entries
-             if known[entry.name] and (ours := our_size(entry, options.flag))}
+    sizes: dict[str, tuple[Size, Size]] = {entry.name: (ours, known[entry.name]) for entry in entries
+                                           if known[entry.name] and (ours := our_size(entry, options.flag))}
 
     print("| Set | Programs | Instructions | Temporaries |\n|---|---|---|---|")
     by_set = defaultdict(list)

@@ -13,7 +13,7 @@ void lower_program(Program *program, const Capabilities *(*capabilities_of)(cons
     OptSettings settings = machine_settings(program->job, &common);
     bool across_stages = program->job->options->optimization != SWZ_OPTIMIZE_NONE;
     FOR_EACH_STAGE (module, program) {
-        apply_specializations(module, true);
+        freeze_specializations(module);
         if (!across_stages)
             optimize_module(module, &settings);
     }

@@ -102,7 +102,8 @@ static Value join_fields(const Expander *expander, Value fields) {
 
 static Value split_fields(const Expander *expander, Value word, unsigned count, Scalar scalar) {
     Value raised = binary(expander, OP_SHIFT_LEFT, word, field_shifts(expander, count, true));
-    return by_number(expander, OP_SHIFT_RIGHT, reinterpret(expander, raised, scalar), 32 - 32 / count);
+    unsigned unused = 32 - 32 / count;
+    return by_number(expander, OP_SHIFT_RIGHT, reinterpret(expander, raised, scalar), unused);
 }
 
 static uint32_t greatest_field(unsigned count, bool is_signed) {

@@ -62,7 +62,7 @@ class PiglitLowered(Suite):
         groups = defaultdict(list)
         for case in names:
             groups[case.partition("/")[0]].append(case.partition("/")[2])
-        failures = {}
+        failures: dict[str, str] = {}
         for group, members in groups.items():
             route = (self.Tgsi if self.options.target == "tgsi" else self.Glsl)(self.options)
             route.items = items_of(group)
