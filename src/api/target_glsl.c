@@ -35,7 +35,7 @@ void prepare_glsl_interface(Program *program) {
         return;
     GlslTarget target = foreign_target(program);
     FOR_EACH_STAGE (module, program) {
-        apply_specializations(module, true);
+        freeze_specializations(module);
         if (program->dialect.vulkan)
             inline_calls(module, INLINE_OPAQUE);
     }
@@ -80,7 +80,7 @@ void compile_to_glsl(Job *job, Program *program, Outputs *outputs) {
     bool native = keeps_language(program);
     GlslTarget foreign = foreign_target(program);
     FOR_EACH_STAGE (module, program) {
-        apply_specializations(module, true);
+        freeze_specializations(module);
         FOR_RANGE (i, native || glsl_has(&foreign, GLSL_MODERN) ? 0 : module->functions.count) {
             remove_phis(module->functions.items[i]);
             lower_switches(module->functions.items[i]);

@@ -55,6 +55,9 @@ const char *glsl_builtin_name(Printer *printer, Builtin builtin, const char *nam
         return name;
     GlslFeature feature = feature_of(printer, builtin);
     glsl_need_as(printer, feature, name);
+    if (builtin >= BUILTIN_SECONDARY_FRAG_COLOR && builtin <= BUILTIN_LAST_FRAG_DATA &&
+        target_has(printer, GLSL_MODERN))
+        glsl_refuse(printer, name);
     if (is_from_extension(builtin))
         glsl_need_source_extensions(printer, name);
     FOR_RANGE (i, COUNT_OF(spellings))
@@ -83,10 +86,14 @@ static const Member *find_member(const Type *block, const char *name) {
 
 /* Another version's drivers are spared a block that only repeats the default. */
 static const Type *redeclared_block(const Printer *printer, Storage storage) {
-    bool matters =
-        printer->target.native || (target_has(printer, GLSL_VARYING_LOCATIONS) && !printer->target.dialect.es &&
-                                   !printer->module->dialect.compatibility &&
-                                   (printer->job->options->separable || has_mode(&printer->module->modes, MODE_XFB)));
+    const Variable *inputs = storage == STORAGE_INPUT ? find_variable(printer->module, storage, "gl_in") : NULL;
+    bool gives_size = false;
+    FOR_RANGE (i, inputs ? inputs->type->element->length : 0)
+        gives_size |= inputs->member_uses[i].flags && inputs->type->element->members[i].type->kind == TYPE_ARRAY;
+    bool matters = printer->target.native || (gives_size && !printer->module->dialect.compatibility) ||
+                   (target_has(printer, GLSL_VARYING_LOCATIONS) && !printer->target.dialect.es &&
+                    !printer->module->dialect.compatibility &&
+                    (printer->job->options->separable || has_mode(&printer->module->modes, MODE_XFB)));
     return matters ? printer->module->per_vertex_blocks[storage == STORAGE_OUTPUT] : NULL;
 }
 

@@ -48,6 +48,9 @@ static void print_function(Printer *printer, const Inst *inst) {
             scalars = 0;
     unsigned components = op_traits[inst->op] & TRAIT_BY_COMPONENT ? inst->type->rows : 1;
     glsl_need(printer, feature_of(inst->op));
+    if (inst->op >= OP_INTERPOLATE_AT_CENTROID &&
+        place_variable(printer->function, inst->few[0])->type->contents & HOLDS_STRUCT)
+        glsl_need_as(printer, GLSL_DESKTOP, "interpolating a member of a struct");
     if (!*function_name(inst->op))
         fail_not_implemented(printer->job, at(printer->position),
                              arena_printf(printer->arena, "%s in GLSL", op_name(inst->op)));

@@ -126,6 +126,20 @@ static void print_part(Printer *printer, Value whole, uint32_t index, Precedence
         glsl_print(printer, "%p[%u]", whole, index);
 }
 
+/* Mesa 22 ignores a swizzle of a block's member if an index follows it. */
+static bool print_indexed_swizzle(Printer *printer, Value vector, Value index) {
+    const Inst *inst = glsl_inst(printer, vector);
+    if (inst->op != OP_SWIZZLE || !is_nested(printer, vector))
+        return false;
+    glsl_print(printer, "%t(", inst->type);
+    FOR_RANGE (i, inst->type->rows) {
+        text_string(printer->out, i ? ", " : "");
+        glsl_swizzle(printer, vector, i, 1, PRECEDENCE_ANY);
+    }
+    glsl_print(printer, ")[%v]", index);
+    return true;
+}
+
 static void print_index(Printer *printer, const Inst *inst, Precedence context) {
     Value whole = inst->few[0], index = inst->few[1];
     const Type *type = glsl_inst(printer, whole)->type, *element = without_arrays(type);
@@ -136,6 +150,8 @@ static void print_index(Printer *printer, const Inst *inst, Precedence context) 
                    context);
         return;
     }
+    if (print_indexed_swizzle(printer, whole, index))
+        return;
     bool is_webgl_form = printer->target.dialect.version == 100 && !is_global(index) && printer->plans[index].free_size;
     if ((element->kind == TYPE_SAMPLER && !is_webgl_form) ||
         (element->kind == TYPE_BLOCK && place_storage(printer->function, whole) == STORAGE_UNIFORM))

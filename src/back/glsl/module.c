@@ -20,12 +20,12 @@ static void print_signature(Printer *printer, const Function *function, const ch
 
 /* A subroutine type has the signature of any function of that type. */
 static void declare_subroutine_types(Printer *printer) {
-    StringMap declared = {0};
+
     FOR_RANGE (i, printer->module->functions.count) {
         const Function *function = printer->module->functions.items[i];
         FOR_RANGE (t, function->subroutine_types.count) {
             const char *name = function->subroutine_types.items[t]->name;
-            void **slot = string_map_slot(printer->arena, &declared, name);
+            void **slot = string_map_slot(printer->arena, &printer->subroutine_types, name);
             if (*slot)
                 continue;
             *slot = printer;

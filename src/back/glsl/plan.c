@@ -398,6 +398,11 @@ static unsigned shuffle_runs(const Printer *printer, const Inst *inst, unsigned 
     return runs;
 }
 
+static bool repeats_first_operand(const Printer *printer, const Inst *inst) {
+    const Inst *first = glsl_inst(printer, inst->few[0]);
+    return inst->op == OP_STORE ? first->type->contents & HOLDS_ARRAY : first->op == OP_SWIZZLE;
+}
+
 static void plan_value(Printer *printer, Value value, const Inst *inst) {
     Plan *plan = &printer->plans[value];
     plan->role = (uint8_t)choose_role(printer, value, inst);
@@ -411,7 +416,8 @@ static void plan_value(Printer *printer, Value value, const Inst *inst) {
     unsigned times = !nested ? 1 : goes_by_parts(printer, inst->type) ? 2 : plan->uses;
     FOR_RANGE (i, inst->count) {
         bool may_be_skipped = i && (inst->op == OP_SELECT || inst->op == OP_AND || inst->op == OP_OR);
-        bool is_repeated = inst->op == OP_STORE && !i && glsl_inst(printer, inst->few[0])->type->contents & HOLDS_ARRAY;
+        bool is_repeated =
+            !i && (inst->op == OP_STORE || inst->op == OP_EXTRACT_DYNAMIC) && repeats_first_operand(printer, inst);
         user.in_index = plan->in_index || (i && (inst->op == OP_INDEX || inst->op == OP_EXTRACT_DYNAMIC));
         user.conditional = (nested && plan->conditional) || may_be_skipped;
         note_use(printer, operands(inst)[i], &user,

@@ -68,7 +68,7 @@ typedef struct Printer {
     bool uses_rectangles;
     bool keeps_precise; /* the source says `precise`; else the flag only comes from `invariant` */
 
-    StringMap names;
+    StringMap names, subroutine_types;
     const char **type_names, **function_names;
     Array(const char *) global_names; /* by Value: of variables, and of constants that are tables */
     WordArray filled;                 /* the globals that main must fill first */

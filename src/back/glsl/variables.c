@@ -175,7 +175,11 @@ void glsl_flags(Printer *printer, uint32_t flags) {
         }
 }
 
-static uint32_t flags_to_state(const Printer *printer, const Variable *variable, uint32_t flags) {
+static uint32_t flags_to_state(const Printer *printer, const Variable *variable, const Type *type, uint32_t flags) {
+    /* ES, and desktop versions before 1.50, want this on both sides. */
+    if (!printer->target.native && is_varying(variable) && !faces_host(printer, variable) &&
+        type->contents & HOLDS_INTEGER && !(flags & QUALIFIER_PATCH))
+        flags = (flags & ~(uint32_t)QUALIFIERS_INTERPOLATION) | QUALIFIER_FLAT;
     bool is_input = variable->storage == STORAGE_INPUT;
     if (is_input ? printer->target.dialect.es && target_has(printer, GLSL_MODERN)
                  : has_mode(&printer->module->modes, MODE_INVARIANT_ALL))
@@ -203,6 +207,8 @@ static void check_varying(Printer *printer, const Variable *variable, const Type
         glsl_need(printer, GLSL_FLAT);
     if (without_arrays(type)->kind == TYPE_STRUCT)
         glsl_need(printer, GLSL_VARYING_STRUCTS);
+    if ((variable->per_vertex && type == variable->type ? type->element : type)->depth > 1)
+        glsl_need_as(printer, GLSL_DESKTOP, "nested arrays or structs as inputs and outputs");
     if (variable->storage != STORAGE_INPUT || !faces_host(printer, variable))
         return;
     if (type->kind == TYPE_ARRAY)
@@ -317,7 +323,8 @@ static void declare_loose(Printer *printer, const Variable *variable) {
     }
     image_layout(printer, &count, element, qualifiers);
     glsl_layout_end(printer, count);
-    glsl_flags(printer, flags_to_state(printer, variable, qualifiers->flags) | image_access(printer, variable));
+    glsl_flags(printer,
+               flags_to_state(printer, variable, variable->type, qualifiers->flags) | image_access(printer, variable));
     glsl_print(printer, "%s%s ", element->kind == TYPE_SUBROUTINE ? "subroutine " : "",
                storage_word(printer, variable));
     glsl_declarator(printer, element, qualifiers->precision, *glsl_global_name(printer, variable->value));
@@ -335,7 +342,7 @@ static void declare_members_alone(Printer *printer, const Variable *variable) {
         const Member *member = &block->members[i];
         if (is_varying(variable))
             check_varying(printer, variable, member->type);
-        glsl_flags(printer, flags_to_state(printer, variable, member->qualifiers.flags));
+        glsl_flags(printer, flags_to_state(printer, variable, member->type, member->qualifiers.flags));
         glsl_print(printer, "%s ", storage_word(printer, variable));
         glsl_declarator(printer, member->type, member->qualifiers.precision,
                         arena_printf(printer->arena, "%s%s", *glsl_global_name(printer, variable->value),
@@ -410,8 +417,8 @@ static void declare_member(Printer *printer, const Variable *variable, const Mem
         glsl_layout_item(printer, &count, "row_major", UNSET);
     image_layout(printer, &count, without_arrays(member->type), qualifiers);
     glsl_layout_end(printer, count);
-    glsl_flags(printer,
-               flags_to_state(printer, variable, qualifiers->flags & ~(variable->qualifiers.flags & QUALIFIER_PATCH)));
+    glsl_flags(printer, flags_to_state(printer, variable, member->type, qualifiers->flags) &
+                            ~(variable->qualifiers.flags & QUALIFIER_PATCH));
     glsl_declarator(printer, member->type, qualifiers->precision, glsl_member_name(printer, member));
     glsl_print(printer, ";\n");
 }
@@ -442,14 +449,17 @@ static void declare_block(Printer *printer, const Variable *variable) {
 void glsl_declare_variables(Printer *printer) {
     FOR_RANGE (i, printer->module->variables.count) {
         const Variable *variable = printer->module->variables.items[i];
-        if (!is_declared(variable) || is_old_fragment_output(printer, variable))
+        const Type *element = without_arrays(variable->type);
+        bool lacks_functions =
+            element->kind == TYPE_SUBROUTINE && !string_map_get(&printer->subroutine_types, element->name);
+        if (!is_declared(variable) || is_old_fragment_output(printer, variable) || lacks_functions)
             continue;
         printer->position = variable->position;
         if (variable->storage > STORAGE_SHARED)
             glsl_refuse(printer, storage_keyword(variable->storage));
         if (variable->storage == STORAGE_PRIVATE || variable->storage == STORAGE_SHARED)
             declare_private(printer, variable);
-        else if (without_arrays(variable->type)->kind != TYPE_BLOCK || glsl_block_style(printer, variable) == AS_STRUCT)
+        else if (element->kind != TYPE_BLOCK || glsl_block_style(printer, variable) == AS_STRUCT)
             declare_loose(printer, variable);
         else if (glsl_block_style(printer, variable) == AS_MEMBERS)
             declare_members_alone(printer, variable);
