@@ -75,15 +75,15 @@ static float fraction(float value) {
     X(DOT4_IEEE, f, A(f) * B(f))                                                                                       \
     X(MAX4, f, A(f))                                                                                                   \
     X(CUBE, f, A(f))                                                                                                   \
-    X(EXP_IEEE, f, (float)exp2(A(f)))                                                                                  \
-    X(LOG_CLAMPED, f, replace_infinity((float)log2(A(f)), FLT_MAX))                                                    \
-    X(LOG_IEEE, f, (float)log2(A(f)))                                                                                  \
+    X(EXP_IEEE, f, (float)exp2((double)A(f)))                                                                          \
+    X(LOG_CLAMPED, f, replace_infinity((float)log2((double)A(f)), FLT_MAX))                                            \
+    X(LOG_IEEE, f, (float)log2((double)A(f)))                                                                          \
     X(RECIP_CLAMPED, f, replace_infinity(1 / A(f), FLT_MAX))                                                           \
     X(RECIP_FF, f, replace_infinity(1 / A(f), 0))                                                                      \
     X(RECIP_IEEE, f, 1 / A(f))                                                                                         \
-    X(RECIPSQRT_CLAMPED, f, replace_infinity((float)(1 / sqrt(A(f))), FLT_MAX))                                        \
-    X(RECIPSQRT_FF, f, replace_infinity((float)(1 / sqrt(A(f))), 0))                                                   \
-    X(RECIPSQRT_IEEE, f, (float)(1 / sqrt(A(f))))                                                                      \
+    X(RECIPSQRT_CLAMPED, f, replace_infinity((float)(1 / sqrt((double)A(f))), FLT_MAX))                                \
+    X(RECIPSQRT_FF, f, replace_infinity((float)(1 / sqrt((double)A(f))), 0))                                           \
+    X(RECIPSQRT_IEEE, f, (float)(1 / sqrt((double)A(f))))                                                              \
     X(SQRT_IEEE, f, sqrtf(A(f)))                                                                                       \
     X(FLT_TO_INT, i, (int32_t)saturate(A(f), INT32_MIN, INT32_MAX))                                                    \
     X(FLT_TO_UINT, u, (uint32_t)saturate(A(f), 0, UINT32_MAX))                                                         \

@@ -405,12 +405,12 @@ static uint32_t count_uses_and_peak(Code *code) {
     uint32_t live = 0, peak = 0;
     FOR_EACH (Temp, temp, &code->temps)
         temp->uses = 0;
-    for (const Node *node = array_last(&code->nodes); node > code->nodes.items; node--) {
+    for (NodeId id = code->nodes.count; --id;) {
+        const Node *node = &code->nodes.items[id];
         if (node->kind == NODE_DEAD)
             continue;
         FOR_RANGE (i, 4)
-            live -=
-                node->results[i] && temp_at(code, node->results[i])->definition == (NodeId)(node - code->nodes.items);
+            live -= node->results[i] && temp_at(code, node->results[i])->definition == id;
         FOR_EACH_SOURCE (source, node)
             if (source->kind == OPERAND_TEMP && !temp_at(code, source->value)->uses++)
                 live += !temp_at(code, source->value)->array;

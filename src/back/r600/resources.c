@@ -165,6 +165,8 @@ static void list_block(Tables *tables, const Variable *variable, Binding *bindin
     uint32_t size = (uint32_t)round_up(type_extent(type, type->packing, false).size, VECTOR_BYTES);
     if (size > MAX_BLOCK_BYTES)
         fail(job, at(variable->position), "'%s' is past the limit of a uniform block (64 KiB)", type->name);
+    if (type->contents & HOLDS_OPAQUE)
+        fail(job, at(variable->position), "the R600 and R700 have no bindless textures");
     tables->block = (int32_t)tables->blocks.count;
     FOR_RANGE (i, element_count(variable->type)) {
         Text name = {.arena = tables->arena};
