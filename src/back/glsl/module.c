@@ -170,6 +170,8 @@ Text glsl_write(Module *module, GlslTarget target) {
 
     printer.out = &printer.globals;
     glsl_modes(&printer);
+    if (module_has_extension(module, "GL_EXT_spirv_intrinsics"))
+        glsl_refuse(&printer, "GL_EXT_spirv_intrinsics");
     if (module_has_extension(module, "GL_ARB_bindless_texture"))
         glsl_need_source_extensions(&printer, "GL_ARB_bindless_texture");
     name_functions(&printer, true);
