@@ -18,6 +18,8 @@ from ..shader_test import SECTION_OF_STAGE, ShaderTest, format_sections
 # The commands whose state reaches a shader through built-in uniforms.
 STATE_COMMANDS = ("ortho", "frustum", "clip plane")
 
+COMPATIBILITY_DRAWS = r"(?m)^draw arrays GL_(QUAD|POLYGON)|^clip plane"
+
 EXCLUDED_COMMANDS = {
     "queries the program by name": ("active uniform", "verify program_", "program binary"),
     "needs state that a core context lacks": (
@@ -25,6 +27,8 @@ EXCLUDED_COMMANDS = {
         "draw instanced rect "),
 }
 EXCLUDED_TEXT = {
+    "spreads a depth comparison by the texture's depth mode, but SPIR-V's gives one number":
+        r"(?s)\bshadow[12]D\w*\s*\(.*\bdepth_mode +(alpha|intensity|red)",
     "uses subroutines, which SPIR-V lacks": r"subroutine\b",
     "reads the framebuffer, which ARB_gl_spirv lacks": r"GL_EXT_shader_framebuffer_fetch|GL_KHR_blend_equation_adv",
     "has a variable group size, which ARB_gl_spirv lacks": r"local_size_variable\b",
@@ -71,7 +75,7 @@ class Translator:
     def translate(self, command: str) -> list[str]:
         if command.startswith(STATE_COMMANDS):
             script.execute(self.interpreter, command)
-            return self.load_state()
+            return self.load_state() + [command] * command.startswith("clip plane")
         if found := re.match(r"uniform\s+(\w+)\s+([a-zA-Z_]\S*)\s+(.*)", command):
             type, name, numbers = found.groups()
             if name.removesuffix("[0]") not in self.uniforms:
@@ -115,7 +119,8 @@ class PiglitSpirv(RewritingSuite):
                 compiler.validate(module, "opengl4.5")
 
         translator = Translator(test, program.reflection())
-        requirements = ["SPIRV ONLY", "GL CORE >= 4.5", "GLSL >= 4.50",
+        profile = "COMPAT" if re.search(COMPATIBILITY_DRAWS, test.text) else "CORE"
+        requirements = ["SPIRV ONLY", f"GL {profile} >= 4.5", "GLSL >= 4.50",
                         *(line for line in test.requirements if line.startswith(("SIZE", "depthbuffer")))]
         sections = [("require", "\n".join(requirements))]
         sections += [(f"{SECTION_OF_STAGE[stage]} spirv", str(module)) for stage, module in program.stages.items()]
