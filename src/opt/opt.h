@@ -15,7 +15,6 @@ typedef struct OptSettings {
     bool unroll_all;     /* every loop that folding shows to end, unless it has a CONTINUE; other loops stay */
     bool unroll_indexed; /* likewise, but only loops that index something by a value that is not constant */
     bool flatten_all;    /* much longer ifs than usual become selects, if their arms have no effects */
-    bool scalar_selects; /* ignored: only scalars and vectors are ever selected */
 } OptSettings;
 
 void optimize_module(Module *module, const OptSettings *settings);
@@ -47,7 +46,6 @@ void inline_calls(Module *module, Inlining which);
 
 /* Gives each specialization constant its default. The front end has fixed those that the options name. */
 void freeze_specializations(Module *module);
-#define apply_specializations(module, all) freeze_specializations(module)
 
 /* Turns each phi into a local that is stored on each edge. */
 void remove_phis(Function *function);
