@@ -40,3 +40,6 @@ foreach(list_file IN LISTS folders)
   cmake_path(GET list_file PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+# The examples are built too, so that they meet the same warnings and lint as the rest.
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
