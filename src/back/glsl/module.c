@@ -111,6 +111,17 @@ static void choose_default_precisions(Printer *printer) {
             printer->module->dialect.es && lead_of_high[i] < prefers_medium ? PRECISION_MEDIUM : PRECISION_HIGH;
 }
 
+/* Those that change what ordinary declarations mean. */
+static void check_extensions(Printer *printer) {
+    static const char refused[][24] = {"GL_EXT_spirv_intrinsics", "GL_EXT_descriptor_heap"},
+                      bindless[] = "GL_ARB_bindless_texture";
+    FOR_RANGE (i, COUNT_OF(refused))
+        if (module_has_extension(printer->module, refused[i]))
+            glsl_refuse(printer, refused[i]);
+    if (module_has_extension(printer->module, bindless))
+        glsl_need_source_extensions(printer, bindless);
+}
+
 static bool is_for_preprocessor(const char *extension) {
     return starts_with(extension, "GL_GOOGLE_") || same_string(extension, "GL_ARB_shading_language_include");
 }
@@ -170,10 +181,7 @@ Text glsl_write(Module *module, GlslTarget target) {
 
     printer.out = &printer.globals;
     glsl_modes(&printer);
-    if (module_has_extension(module, "GL_EXT_spirv_intrinsics"))
-        glsl_refuse(&printer, "GL_EXT_spirv_intrinsics");
-    if (module_has_extension(module, "GL_ARB_bindless_texture"))
-        glsl_need_source_extensions(&printer, "GL_ARB_bindless_texture");
+    check_extensions(&printer);
     name_functions(&printer, true);
     glsl_name_variables(&printer);
     declare_subroutine_types(&printer);

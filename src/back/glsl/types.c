@@ -128,6 +128,8 @@ static void print_element(Printer *printer, const Type *type) {
 
 void glsl_dimensions(Printer *printer, const Type *type) {
     for (; type->kind == TYPE_ARRAY; type = type->element) {
+        if (is_long_vector(type))
+            refuse_type(printer, type);
         if (type->element->kind == TYPE_ARRAY)
             glsl_need(printer, GLSL_ARRAYS_OF_ARRAYS);
         glsl_print(printer, type->length ? "[%u]" : "[]", type->length);
