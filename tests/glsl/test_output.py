@@ -105,6 +105,13 @@ class Shapes(Case):
             color = vec4(a, b, c, 1);
         }""", ("glsl", "essl100"))
 
+    def test_a_break_takes_the_value_from_before_the_update(self):
+        self.check("""void main() {
+            float x = at.x;
+            for (int i = 0; i < n; i++) { float next = x + 0.25; if (next > k.x) break; x = next; }
+            color = vec4(x);
+        }""", ("glsl",))
+
     def test_every_form_of_loop(self):
         self.check("""void main() {
             float sum = 0.0, scale = 1.0;

@@ -281,8 +281,6 @@ static void note_use(Printer *printer, Value value, const Plan *user, unsigned t
 static void note_copies(Printer *printer, Value marker, uint32_t edge, Value statement) {
     glsl_collect_copies(printer, marker, edge);
     FOR_EACH (Copy, copy, &printer->copies) {
-        if (printer->plans[copy->phi].shares == copy->source && insts_of(printer)[marker].op == OP_END_LOOP)
-            continue;
         note_use(printer, copy->source, &(Plan){.statement = statement}, 1);
         if (insts_of(printer)[marker].op == OP_END_IF && !is_global(copy->source) &&
             copy->source > insts_of(printer)[marker].immediate && insts_of(printer)[copy->source].op == OP_PHI)
