@@ -34,7 +34,9 @@ static void preprocess(Call *call, Inputs inputs) {
 }
 
 static void check(Call *call, Inputs inputs) {
-    dump_instead(&call->job, &call->outputs, read_valid_source(&call->job, inputs.sources));
+    Module *module = read_valid_source(&call->job, inputs.sources);
+    refuse_recursion(module);
+    dump_instead(&call->job, &call->outputs, module);
 }
 
 static void compile(Call *call, Inputs inputs) {

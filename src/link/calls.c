@@ -86,6 +86,18 @@ static void search_from(Search *search, Function *root) {
     }
 }
 
+static Search start_search(Module *module) {
+    uint32_t count = module->functions.count;
+    return (Search){module, NEW_ARRAY(module->arena, uint8_t, count), NEW_UNINITIALIZED(module->arena, Frame, count),
+                    NEW_UNINITIALIZED(module->arena, Function *, count)};
+}
+
+void refuse_recursion(Module *module) {
+    Search search = start_search(module);
+    FOR_EACH_FUNCTION (function, module)
+        search_from(&search, function);
+}
+
 const uint32_t *order_functions(Module *module) {
     Job *job = module->job;
     if (!module->main || !module->main->body.count)
@@ -95,8 +107,7 @@ const uint32_t *order_functions(Module *module) {
     if (count == 1 && !module->main->callees.count)
         return NULL;
 
-    Search search = {module, NEW_ARRAY(module->arena, uint8_t, count), NEW_UNINITIALIZED(module->arena, Frame, count),
-                     NEW_UNINITIALIZED(module->arena, Function *, count)};
+    Search search = start_search(module);
     bool has_subroutines = false;
     FOR_EACH_FUNCTION (function, module)
         has_subroutines |= function->subroutine_types.count > 0;

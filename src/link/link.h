@@ -48,6 +48,9 @@ Program *link_program(Job *job, const Unit *units, uint32_t count);
  * what another stage must share, except under the options auto_bindings and auto_locations. */
 Program *link_alone(Job *job, Module *module);
 
+/* For a unit that is only checked: linking does this itself. */
+void refuse_recursion(Module *module);
+
 /* After each of the three below:
  *   - Every input and output that is not built in has a location, or is a block whose members all have one. Varyings
  *     take whole locations where that fits the device, and are packed otherwise. Those that the next stage does not

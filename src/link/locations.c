@@ -76,7 +76,8 @@ static void write_place(const Connection *connection, Place place, bool share) {
     if (share && connection->output && connection->input) {
         uint32_t mask = QUALIFIERS_INTERPOLATION | QUALIFIERS_AUXILIARY;
         connection->output->qualifiers.flags &= ~mask;
-        connection->output->qualifiers.flags |= connection->input->qualifiers.flags & mask & ~(uint32_t)QUALIFIER_PER_VERTEX;
+        connection->output->qualifiers.flags |=
+            connection->input->qualifiers.flags & mask & ~(uint32_t)QUALIFIER_PER_VERTEX;
     }
 }
 

@@ -31,6 +31,7 @@ class Rules(LinkTest):
         self.refuses([("vert", "#version 330\nvoid f() {}")], "no function 'main'", False)
 
     def test_recursion(self):
+        self.assert_refused(shaders(330, vert="void f() { f(); }"), "'f' calls itself", command="check")
         self.refuses(shaders(330, vert="void f() { f(); } void main() { f(); }"), "'f' calls itself", False)
         self.refuses(shaders(330, vert=["void g(); void f() { g(); } void main() { f(); }",
                                         "void f(); void g() { f(); }"]), "by way of 'g'")
@@ -48,6 +49,11 @@ class Rules(LinkTest):
         self.refuses(shaders(330, vert=[user, "uniform float a[3];"]), "indexed up to 3")
         longer = shaders(330, vert=[user, "uniform float a[]; float f() { return a[6]; }"])
         self.assertEqual(self.reflect(longer, "--target", "glsl")["uniforms"][0]["array_size"], 7)
+
+    def test_only_the_last_member_of_a_buffer_is_sized_at_run_time(self):
+        block = "buffer B { float first[]; float last[]; };"
+        self.accepts(shaders(430, frag=block + READ.format("first[2] + last[0]")))
+        self.refuses(shaders(430, frag=block + READ.format("last[0]")), "'first' needs a size", False)
 
     def test_stage_layouts(self):
         self.accepts(shaders(330, vert="", geom=["in float v[];", GEOMETRY]))
