@@ -1,14 +1,14 @@
 """Holds random programs to the same values unoptimised, optimised, and through Mesa from the source.
 
     python3 -m tests.optimiser.differential FIRST_SEED COUNT [FOLDER]
-
-A program that fails is left in FOLDER.
 """
 
+import argparse
+import shutil
 import sys
 import tempfile
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tests.conformance import compiler
@@ -47,20 +47,26 @@ def check(seed: int, folder: Path, ways: Sequence[Sequence[str]] = WAYS) -> None
             raise compiler.Failure(f"the values at {' '.join(options)} are not Mesa's")
 
 
-def main(first: str, count: str, kept: str = "") -> int:
+def main(check: Callable[[int, Path], None], usage: str | None) -> None:
+    """Checks the seeds that the command line names. What a check wrote is kept if it fails."""
+    parser = argparse.ArgumentParser(description=usage, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("first_seed", type=int)
+    parser.add_argument("count", type=int)
+    parser.add_argument("folder", type=Path, nargs="?", help="where to leave a program that fails")
+    options = parser.parse_args()
     failures = 0
-    for seed in range(int(first), int(first) + int(count)):
+    for seed in range(options.first_seed, options.first_seed + options.count):
         with tempfile.TemporaryDirectory() as folder:
             try:
                 check(seed, Path(folder))
             except compiler.Failure as failure:
                 failures += 1
                 print(f"seed {seed}: {str(failure).splitlines()[0]}", flush=True)
-                if kept:
-                    compiler.write_sources(program(seed), Path(kept) / str(seed))
-    print(f"{int(count) - failures} of {count} programs agree")
-    return 1 if failures else 0
+                if options.folder:
+                    shutil.copytree(folder, options.folder / str(seed), dirs_exist_ok=True)
+    print(f"{options.count - failures} of {options.count} programs agree")
+    sys.exit(failures > 0)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:4]) if len(sys.argv) in (3, 4) else __doc__)
+    main(check, __doc__)

@@ -2,16 +2,14 @@
 
     python3 -m tests.r700.differential FIRST_SEED COUNT [FOLDER]
 
-Unlike most of piglit, they branch and loop differently in each pixel. A program that fails is left in FOLDER.
+Unlike most of piglit, they branch and loop differently in each pixel.
 """
 
 import random
-import sys
-import tempfile
 from pathlib import Path
 
 from tests.conformance import compiler
-from tests.optimiser.differential import DRAW
+from tests.optimiser.differential import DRAW, main
 from tests.optimiser.programs import drawing
 from tests.support import opengl
 
@@ -32,20 +30,5 @@ def check(seed: int, folder: Path) -> None:
             raise compiler.Failure(f"the values on {chip} are not Mesa's")
 
 
-def main(first: str, count: str, kept: str = "") -> int:
-    failures = 0
-    for seed in range(int(first), int(first) + int(count)):
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                check(seed, Path(folder))
-            except compiler.Failure as failure:
-                failures += 1
-                print(f"seed {seed}: {str(failure).splitlines()[0]}", flush=True)
-                if kept:
-                    compiler.write_sources(sources(seed), Path(kept) / str(seed))
-    print(f"{int(count) - failures} of {count} programs agree")
-    return 1 if failures else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:4]) if len(sys.argv) in (3, 4) else __doc__)
+    main(check, __doc__)

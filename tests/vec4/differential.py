@@ -4,8 +4,6 @@
 """
 
 import random
-import sys
-import tempfile
 from pathlib import Path
 
 from tests.conformance import compiler, tgsi_host
@@ -25,18 +23,5 @@ def check(seed: int, folder: Path) -> None:
             raise compiler.Failure(f"the values at {' '.join(options)} are not Mesa's")
 
 
-def main(first: str, count: str) -> int:
-    failures = 0
-    for seed in range(int(first), int(first) + int(count)):
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                check(seed, Path(folder))
-            except compiler.Failure as failure:
-                failures += 1
-                print(f"seed {seed}: {str(failure).splitlines()[0]}", flush=True)
-    print(f"{int(count) - failures} of {count} programs agree")
-    return 1 if failures else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]) if len(sys.argv) == 3 else __doc__)
+    differential.main(check, __doc__)
