@@ -43,29 +43,37 @@ static void parse_translation_unit(Parser *parser) {
     }
 }
 
-/* The three ways to write colours exclude each other (GLSL 1.30, 7.2). */
+/* The ways to write colours exclude each other (GLSL 1.30, 7.2). */
+typedef enum ColourWay { NO_COLOUR, BY_FRAG_COLOR, BY_FRAG_DATA, BY_OWN_OUTPUTS } ColourWay;
+
+static ColourWay colour_way(Builtin builtin) {
+    switch (builtin) {
+    case BUILTIN_FRAG_COLOR:
+    case BUILTIN_SECONDARY_FRAG_COLOR: return BY_FRAG_COLOR;
+    case BUILTIN_FRAG_DATA:
+    case BUILTIN_SECONDARY_FRAG_DATA: return BY_FRAG_DATA;
+    case BUILTIN_NONE: return BY_OWN_OUTPUTS;
+    default: return NO_COLOUR;
+    }
+}
+
 static void check_fragment_outputs(Parser *parser) {
     const Variable *written = NULL;
-    int written_way = 0;
     FOR_EACH (Variable *, output, &parser->module->variables) {
         Builtin builtin = (*output)->qualifiers.builtin;
-        int way = builtin == BUILTIN_FRAG_COLOR || builtin == BUILTIN_SECONDARY_FRAG_COLOR ? 1
-                  : builtin == BUILTIN_FRAG_DATA || builtin == BUILTIN_SECONDARY_FRAG_DATA ? 2
-                  : builtin                                                                ? 0
-                                                                                           : 3;
+        ColourWay way = colour_way(builtin);
         if (builtin == BUILTIN_LAST_FRAG_DATA && !((*output)->qualifiers.flags & QUALIFIER_NONCOHERENT) &&
             !has_extension(&parser->language, EXT_shader_framebuffer_fetch))
             complain(parser, at((*output)->use.position),
                      "'gl_LastFragData' must be declared again with layout(noncoherent)");
         if (!way || (*output)->storage != STORAGE_OUTPUT || !((*output)->use.flags & USE_WRITTEN))
             continue;
-        if (written && way != written_way) {
+        if (written && way != colour_way(written->qualifiers.builtin)) {
             complain(parser, at((*output)->use.position),
                      "a fragment shader cannot write both '%s' and '%s'; keep to one", written->name, (*output)->name);
             return;
         }
         written = *output;
-        written_way = way;
     }
 }
 

@@ -112,6 +112,8 @@ const Token *peek(Parser *parser) {
     } while (0)
 
 void complain(Parser *parser, Range range, const char *format, ...) {
+    if (!next_is(parser, TOKEN_ABANDONED))
+        parser->doubtful_error = parser->job->diagnostics.count + 1;
     REPORT_UNLESS_ABANDONED(parser, SWZ_ERROR, range, format);
 }
 
@@ -123,9 +125,15 @@ void caution(Parser *parser, Range range, const char *format, ...) {
     REPORT_UNLESS_ABANDONED(parser, SWZ_WARNING, range, format);
 }
 
+void disapprove(Parser *parser, Range range, const char *format, ...) {
+    if (!is_vulkan(parser) || !parser->job->options->never_port)
+        REPORT_UNLESS_ABANDONED(parser, is_vulkan(parser) ? SWZ_WARNING : SWZ_ERROR, range, format);
+}
+
 void abandon(Parser *parser) {
     if (next_is(parser, TOKEN_ABANDONED))
         return;
+    parser->doubtful_error = 0;
     parser->abandoned = parser->token;
     parser->token.kind = TOKEN_ABANDONED;
 }
@@ -144,9 +152,30 @@ static const char *describe_token(Parser *parser, const Token *token) {
     }
 }
 
+/* A token that is missing or out of place makes nonsense of what stands before it, so an error that was found earlier
+ * in the statement, on this line, is taken back in favour of the syntax error. */
+static void retract_misreading(Parser *parser) {
+    Job *job = parser->job;
+    if (!parser->doubtful_error || next_is(parser, TOKEN_ABANDONED))
+        return;
+    uint32_t first = parser->doubtful_error - 1;
+    const swz_diagnostic *error = &job->diagnostics.items[first];
+    Location here = source_locate(&job->locator, parser->previous_end);
+    if (!error->file || !here.name || !same_string(error->file, here.name) || error->line != here.line ||
+        error->column > here.column || error->column > strlen(error->source_line))
+        return;
+    const char *rest = error->source_line + error->column - 1;
+    size_t in_statement = strcspn(rest, ";{}");
+    if (rest[in_statement] && in_statement < here.column - error->column)
+        return;
+    while (job->diagnostics.count > first)
+        job->error_count -= array_pop(&job->diagnostics).severity == SWZ_ERROR;
+}
+
 void syntax_error(Parser *parser, const char *wanted) {
     const Token *token = &parser->token;
     Range range = next_is(parser, TOKEN_END) ? at(parser->previous_end) : token_range(token);
+    retract_misreading(parser);
     if (!next_is(parser, TOKEN_RESERVED))
         complain(parser, range, "expected %s, but found %s", wanted, describe_token(parser, token));
     else if (!explain_missing_keyword(parser, token->identifier, range))
@@ -169,13 +198,16 @@ void missing_token(Parser *parser, TokenKind kind, Position opener) {
         syntax_error(parser, wanted);
         return;
     }
+    /* A semicolon left off the end of a line spoils nothing. */
+    bool is_harmless = kind == TOKEN_SEMICOLON && (next_is(parser, TOKEN_RIGHT_BRACE) || begins_new_line(parser));
+    if (!is_harmless)
+        retract_misreading(parser);
     /* What is missing belongs after the last token, not before the next. */
     complain(parser, (Range){parser->previous_end, parser->previous_end + 1}, "expected %s before %s", wanted,
              describe_token(parser, &parser->token));
     if (opener)
         explain(parser, (Range){opener, opener + 1}, "to match this");
-    /* A semicolon left off the end of a line spoils nothing. */
-    if (kind != TOKEN_SEMICOLON || !(next_is(parser, TOKEN_RIGHT_BRACE) || begins_new_line(parser)))
+    if (!is_harmless)
         abandon(parser);
 }
 

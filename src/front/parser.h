@@ -153,6 +153,9 @@ typedef struct Parser {
     Position previous_end; /* of the last token taken */
     bool has_lookahead;
     Token abandoned; /* where a syntax error struck */
+    uint32_t
+        doubtful_error;    /* the last complaint among the job's diagnostics, plus one, if a syntax error may void it */
+    bool has_lost_members; /* a syntax error took some from a struct or a block */
     uint32_t open_braces;
     bool in_for_header, in_array_size;
     uint32_t nesting;
@@ -189,7 +192,9 @@ typedef struct Parser {
     bool precision_matters, zeroes_variables, warns_of_flow, has_precise;
     BlockDefaults uniform_defaults, buffer_defaults;
     int32_t default_stream, default_xfb_buffer;
+    Position push_constants; /* of their block */
     int32_t local_size_ids[3];
+    Position early_workgroup_size; /* of a gl_WorkGroupSize above any layout that gives it */
 
     Array(CounterBinding) counter_bindings;
     Array(Variable *) per_vertex_arrays;
@@ -243,6 +248,10 @@ static inline bool is_qualifier(unsigned kind) {
 COLD void complain(Parser *parser, Range range, const char *format, ...) PRINTF_LIKE(3);
 COLD void explain(Parser *parser, Range range, const char *format, ...) PRINTF_LIKE(3);
 COLD void caution(Parser *parser, Range range, const char *format, ...) PRINTF_LIKE(3);
+
+/* For what GLSL forbids but glslang takes, so that Vulkan shaders do it: there it is only a warning, and the drop-in
+ * commands say nothing. */
+COLD void disapprove(Parser *parser, Range range, const char *format, ...) PRINTF_LIKE(3);
 
 /* Reports "expected `wanted`", and abandons the statement or declaration. */
 COLD void syntax_error(Parser *parser, const char *wanted);

@@ -137,6 +137,7 @@ void report_undeclared(Parser *parser, Identifier *identifier, Range range, cons
     if (!explain_missing_keyword(parser, identifier, range) &&
         !(has_builtin_prefix(identifier) && builtin_explain_missing_name(&parser->language, identifier->text, range)))
         complain(parser, range, "unknown %s '%s'%s", what, identifier->text, undeclared_hint(parser, identifier->text));
+    parser->doubtful_error = 0; /* no later use is reported, so this must stand */
     if (!identifier->symbol)
         new_symbol(parser, identifier, SYMBOL_ERROR);
 }

@@ -281,6 +281,7 @@ static Value emit_result(Parser *parser, Expr *result) {
         complain(parser, result->range, "'%s' is void, so its return takes no value", function->name);
     else if (result->type != type && converts(parser, result->type, type) && !is_vulkan(parser))
         need_feature(parser, FEATURE_RETURN_CONVERSION, result->range);
+    excuse_reading(parser, result);
     bool valid = type != VOID_TYPE && coerce(parser, result, type, "the function's result");
     return valid ? emit_value(parser, result, function->return_precision) : undefined_value(parser->module, type);
 }

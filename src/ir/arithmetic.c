@@ -117,6 +117,13 @@ static uint64_t divide(IntegerKind kind, uint64_t x, uint64_t y) {
     return y == UINT64_MAX ? 0 - x : (uint64_t)((int64_t)x / (int64_t)y);
 }
 
+/* Where the signs differ, SPIR-V rounds the quotient down and other targets toward zero. Shaders rely on what their
+ * device gives, so that case is left to it. */
+static bool take_remainder(IntegerKind kind, uint64_t x, uint64_t y, uint64_t *answer) {
+    *answer = y ? x - y * divide(kind, x, y) : 0;
+    return !*answer || is_less(kind, x, 0) == is_less(kind, y, 0);
+}
+
 static uint64_t low_bits(uint64_t count) {
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
 }
@@ -151,7 +158,7 @@ static bool evaluate_integer(Op op, IntegerKind kind, const uint64_t numbers[4],
     case OP_SUBTRACT: *answer = x - y; break;
     case OP_MULTIPLY: *answer = x * y; break;
     case OP_DIVIDE: *answer = divide(kind, x, y); break;
-    case OP_REMAINDER: *answer = y ? x - y * divide(kind, x, y) : 0; break;
+    case OP_REMAINDER: return take_remainder(kind, x, y, answer);
     case OP_BIT_NOT: *answer = ~x; break;
     case OP_AND:
     case OP_BIT_AND: *answer = x & y; break;

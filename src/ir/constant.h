@@ -58,6 +58,9 @@ Value intern_global(Module *module, Op op, const Type *type, uint32_t immediate,
  * Where GLSL leaves the result undefined, it is some value, the same on every host. */
 Value evaluate(Module *module, Op op, const Type *type, uint32_t immediate, const Value *values, uint32_t count);
 
+/* A constant expression needs a value even where the signs differ, which evaluate() declines. This one is C's. */
+Value constant_remainder(Module *module, const Type *type, Value dividend, Value divisor);
+
 /* The constant that a constant or specialized value has when every specialization constant keeps its default. */
 Value default_value(Module *module, Value value);
 

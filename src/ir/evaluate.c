@@ -98,6 +98,12 @@ Value evaluate(Module *module, Op op, const Type *type, uint32_t immediate, cons
     }
 }
 
+Value constant_remainder(Module *module, const Type *type, Value dividend, Value divisor) {
+    Value quotient = evaluate(module, OP_DIVIDE, type, 0, (Value[]){dividend, divisor}, 2);
+    Value multiple = evaluate(module, OP_MULTIPLY, type, 0, (Value[]){quotient, divisor}, 2);
+    return evaluate(module, OP_SUBTRACT, type, 0, (Value[]){dividend, multiple}, 2);
+}
+
 static Value known_default(const Module *module, Value value) {
     uint32_t index = value & ~GLOBAL_VALUE;
     return index < module->defaults.count ? module->defaults.items[index] : value;
@@ -116,7 +122,8 @@ Value default_value(Module *module, Value value) {
             Value *known = NEW_UNINITIALIZED(module->arena, Value, inst.count);
             FOR_RANGE (i, inst.count)
                 known[i] = known_default(module, operands(&inst)[i]);
-            next = evaluate(module, inst.op, inst.type, inst.immediate, known, inst.count);
+            next = inst.op == OP_REMAINDER ? constant_remainder(module, inst.type, known[0], known[1])
+                                           : evaluate(module, inst.op, inst.type, inst.immediate, known, inst.count);
             next = next ? next : constant_zero(module, inst.type);
         }
         array_push(module->arena, &module->defaults, next);

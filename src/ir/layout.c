@@ -35,6 +35,13 @@ static Extent repeated(Extent element, uint32_t count) {
     return (Extent){saturate((uint64_t)element.size * MAX(count, 1)), element.alignment};
 }
 
+static Extent array_extent(Extent element, uint32_t count, Packing packing) {
+    Extent spaced = padded(element, packing), whole = repeated(spaced, count);
+    /* In the scalar layout, the next member follows the last byte in use, even within the last element's padding. */
+    whole.size -= packing == PACKING_SCALAR ? spaced.size - element.size : 0;
+    return whole;
+}
+
 /* Grows `whole` by the member. */
 static uint32_t place_and_align(const Member *member, Packing packing, bool row_major, Extent *whole) {
     Extent extent = type_extent(member->type, packing, member_is_row_major(member, row_major));
@@ -82,7 +89,7 @@ Extent type_extent(const Type *type, Packing packing, bool row_major) {
     case TYPE_ARRAY:
         if (is_long_vector(type))
             return vector_extent(type->element->scalar, type->length, packing);
-        return repeated(padded(type_extent(type->element, packing, row_major), packing), type->length);
+        return array_extent(type_extent(type->element, packing, row_major), type->length, packing);
     case TYPE_STRUCT: return type->extents[layout_rule(packing) * 2 + row_major];
     case TYPE_BLOCK: return record_extent(type, type->packing, false);
     case TYPE_ATOMIC_COUNTER: return vector_extent(SCALAR_UINT, 1, packing);

@@ -30,6 +30,11 @@ class Dispatch(unittest.TestCase):
                       r[8] = bitfieldExtract(i.y, 1, 3); r[9] = int(f.y); r[10] = int(uint(i.y) > 5u);""",
                    [-3, 1, -4, 15, 13, -7, 30, 8, -4, -1, 1])
 
+    def test_a_negative_remainder_is_the_devices_at_every_level(self):
+        self.check("""int known = -1; r[0] = known % 3; for (int n = 0; n < 2; n++) r[1] += wrap(n - 1);
+                      const ivec2 constant = ivec2(-7, 7) % 3; r[2] = constant.x; r[3] = constant.y;""",
+                   [2, 2, -1, 1], top="int wrap(int n) { return n % 3; }")
+
     def test_float_built_ins(self):
         self.check("""r[0] = mod(f.y, f.z); r[1] = mix(f.z, f.w, f.x); r[2] = smoothstep(0, f.z, f.x);
                       r[3] = atan(f.y, f.z); r[4] = length(f.zw); r[5] = cross(f.xyz, f.yzw).x;
@@ -91,6 +96,9 @@ class Dispatch(unittest.TestCase):
                            layout(binding = 2, std140) uniform U {members} u;
                            layout(binding = 3, std430) buffer S {members} s;""",
                    bindings={(0, 2): Binding("uniform", [counting]), (0, 3): Binding("storage", [counting])})
+
+    def test_a_scalar_in_a_buffer_can_be_swizzled_twice(self):
+        self.check("r[0] = i.z; r[1] = r[0].xx.y;", [3, 3])
 
     def test_push_and_specialization_constants(self):
         self.check("int a[size * 2]; r[0] = a.length(); r[1] = flag ? pushed : 0; r[2] = untouched + size;",

@@ -25,6 +25,16 @@ MISTAKES = [
     (shader("colour = vec4(1.0); }").replace("\n}", "\n@}"), "remove it"),
     (shader("for (int i = 0, @i < 3; i++) { colour += 1.0; }"), "with ';'"),
     (shader("if (uv.x > 0.0); { colour = vec4(1.0); } @else { }"), "stray ';'"),
+    (shader("colour = vec4(max(dot(uv, uv, 0.0))@;"), "expected ')'"),
+    (shader("colour = vec4(uv), 0.0, 1.0@);"), "expected ';'"),
+    (shader("colour.rgb = uv.x@ vec3(1.0);"), "expected ';'"),
+    (shader(top="layout(location @1) in vec2 st;"), "expected '='"),
+    (shader(top="layout(location @== 1) in vec2 st;"), "expected '='"),
+    (shader("colour = texture(sky, uv);", "layout(binding = 1) sampler2D @sky;"), "write 'uniform'"),
+    (shader("colour = frame.tint;", "layout(binding = 1) @Frame { vec4 tint; } frame;"), "write one before"),
+    (shader("colour = tint;", "layout(binding = 1) @unifrom Frame { vec4 tint; };"), "did you mean 'uniform'"),
+    (shader("colour = frame.tint;", "uniform Frame { layout(offset = @) vec4 tint; } frame;"), "an expression"),
+    (shader(top="@layout(binding = 1) const uniform sampler2D sky;"), "keep one"),
     (shader("@colur = vec4(1.0);"), "did you mean 'colour'"),
     (shader("@flaot a = 1.0;\n    colour = vec4(a);"), "did you mean 'float'"),
     (shader("colour = @normalise(colour);"), "did you mean 'normalize'"),
@@ -92,6 +102,9 @@ class Mistakes(unittest.TestCase):
     def test_separate_mistakes_are_all_reported(self):
         errors = diagnose(shader("colur = vec4(1);\nint i = = 2;\ncolour = uv;\nreturn 1;"), "frag")
         self.assertEqual([error["line"] for error in errors], [7, 8, 9, 10])
+
+    def test_a_syntax_error_takes_back_nothing_from_an_earlier_statement(self):
+        self.assertEqual(len(diagnose(shader("colour = uv; colour = vec4(1.0;"), "frag")), 2)
 
     def test_notes_lead_to_the_cause(self):
         for source, note in [

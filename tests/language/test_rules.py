@@ -1,7 +1,10 @@
 """Where each rule of the language begins and ends: the same text on both sides of a version, stage or dialect."""
 
+import tempfile
 import unittest
+from pathlib import Path
 
+from tests.conformance import compiler
 from tests.language.checking import diagnose
 
 ES_PRECISION = "precision highp float;\n"
@@ -68,6 +71,21 @@ REFUSED = [
     ("frag", "layout(push_constant) uniform P { float x; };", "", "--dialect vulkan"),
 ]
 
+WRITEONLY = "layout(binding = 0) writeonly buffer B { uint w; };"
+
+# What GLSL forbids but glslang takes: an error in OpenGL, and a warning in Vulkan.
+TOLERATED = [
+    (WRITEONLY, "atomicAdd(w, 1u);"),
+    (WRITEONLY, "w += 1u;"),
+    (WRITEONLY + "void f(uint x) {}", "f(w);"),
+    (WRITEONLY + "uint f() { return w; }", ""),
+    (WRITEONLY, "vec4 v; v[w] = 1.0;"),
+    ("", "float f(float);"),
+    ("layout(binding = 0) highp uniform U { float x; };", ""),
+    ("layout(location = 0) in Varyings { int id; };", ""),
+    ("", "float x = 1.0, y = x; precise x;"),
+]
+
 # Each is a constant expression with this value, as the size of an array shows.
 CONSTANTS = [
     ("7 / 2 * 2 + 7 % 2", 7), ("(-7 >> 1) + 8", 4), ("int(0xFFFFFFFFu >> 28)", 15), ("int(2.9)", 2),
@@ -79,7 +97,7 @@ CONSTANTS = [
     ("findMSB(1024) + bitCount(7)", 13), ("int(packHalf2x16(vec2(1, 0)) >> 10)", 15),
     ("int(packUnorm4x8(vec4(0.5, 0, 0, 0)))", 128), ("floatBitsToInt(1.0) >> 23", 127),
     ("int(roundEven(2.5) + roundEven(3.5))", 6), ("int(16777217.0 - 16777215.0)", 1),
-    ("int(16777217.0lf - 16777215.0lf)", 2),
+    ("int(16777217.0lf - 16777215.0lf)", 2), ("-7 % 3 + 2", 1),
 ]
 
 
@@ -107,6 +125,39 @@ class Rules(unittest.TestCase):
         for stage, top, body, words in REFUSED:
             with self.subTest(top=top, body=body):
                 self.assertIn(words, errors(source("460", top, body), stage)[0])
+
+    def test_vulkan_tolerates_what_glslang_does(self):
+        for top, body in TOLERATED:
+            with self.subTest(top=top, body=body):
+                for dialect, severity in [("opengl", "error"), ("vulkan", "warning")]:
+                    found = diagnose(source("450", top, body), "frag", "--dialect", dialect)
+                    self.assertEqual([diagnostic["severity"] for diagnostic in found], [severity])
+
+    def test_vulkan_refuses_what_would_give_wrong_code(self):
+        for top, words in [
+            ("const uvec3 size = gl_WorkGroupSize; layout(local_size_x = 8) in;", "not known above"),
+            ("layout(constant_id = 0) const int n = 1; float a[]; float x = a[n];", "declare its size"),
+            ("layout(push_constant) uniform A { int a; }; layout(push_constant) uniform B { int b; };", "only one"),
+            ("EXT_buffer_reference@layout(buffer_reference) buffer R { int a[]; }; int f(R r) { return r.a.length(); }",
+             "no length()"),
+        ]:
+            with self.subTest(top):
+                [error] = errors(source("450", top), "comp", "vulkan")
+                self.assertIn(words, error)
+
+    def test_a_reference_to_readonly_memory_can_be_assigned(self):
+        top = "EXT_buffer_reference@layout(buffer_reference) buffer Node { Node next; };"
+        body = "readonly Node node = Node(uvec2(0)); node = node.next;"
+        self.assertEqual(errors(source("450", "EXT_buffer_reference_uvec2 " + top, body), dialect="vulkan"), [])
+
+    def test_the_scalar_layout_uses_the_padding_after_an_array(self):
+        top = """EXT_scalar_block_layout@struct Item { double first; float last; };
+                 layout(binding = 0, scalar) buffer B { Item items[2]; float after; };"""
+        with tempfile.TemporaryDirectory() as folder:
+            reflection = compiler.reflect(compiler.write_sources([("frag", source("450", top, "after = 1;"))],
+                                                                 Path(folder)))
+        offsets = {member["name"]: member["offset"] for member in reflection["buffer_variables"]}
+        self.assertEqual(offsets["after"], 28)
 
     def test_constant_expressions(self):
         for expression, value in CONSTANTS:

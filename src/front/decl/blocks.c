@@ -170,22 +170,22 @@ static void check_unsized_members(Parser *parser, const Block *block, const Memb
 /* ---- The block itself ---- */
 
 static void check_block_storage(Parser *parser, const Block *block) {
-    const Specifiers *specifiers = block->declarator.specifiers;
     Storage storage = block->declarator.storage;
     Range range = block->name_range;
-    if (parser->depth != GLOBAL_DEPTH)
+    if (parser->depth != GLOBAL_DEPTH) {
         complain(parser, range, "a block can be declared only at global scope");
-    else if (storage == STORAGE_PRIVATE || specifiers->storage >= WORD_ATTRIBUTE)
-        complain(parser, range, "a block must be 'uniform', 'buffer', 'in' or 'out'");
-    else if (is_varying(storage) && in_stage(parser, storage == STORAGE_INPUT ? SWZ_STAGE_VERTEX : SWZ_STAGE_FRAGMENT))
-        complain(parser, range, "%s cannot be a block; declare its members one by one",
-                 storage == STORAGE_INPUT ? "a vertex input" : "a fragment output");
-    else if (is_varying(storage) || storage == STORAGE_UNIFORM || storage == STORAGE_SHARED)
-        need_feature(parser,
-                     is_varying(storage)          ? FEATURE_IO_BLOCKS
-                     : storage == STORAGE_UNIFORM ? FEATURE_UNIFORM_BLOCKS
-                                                  : FEATURE_SHARED_BLOCKS,
-                     range);
+    } else if (storage == STORAGE_PRIVATE || block->declarator.specifiers->storage >= WORD_ATTRIBUTE) {
+        complain(parser, range, "a block must be 'uniform', 'buffer', 'in' or 'out'; write one before its name");
+        abandon(parser);
+    } else if (storage == STORAGE_INPUT && in_stage(parser, SWZ_STAGE_VERTEX)) {
+        complain(parser, range, "a vertex input cannot be a block; declare its members one by one");
+    } else if (storage == STORAGE_OUTPUT && in_stage(parser, SWZ_STAGE_FRAGMENT)) {
+        complain(parser, range, "a fragment output cannot be a block; declare its members one by one");
+    } else if (is_varying(storage)) {
+        need_feature(parser, FEATURE_IO_BLOCKS, range);
+    } else if (storage == STORAGE_UNIFORM || storage == STORAGE_SHARED) {
+        need_feature(parser, storage == STORAGE_UNIFORM ? FEATURE_UNIFORM_BLOCKS : FEATURE_SHARED_BLOCKS, range);
+    }
 }
 
 static uint32_t block_slots(const Parser *parser, Storage storage) {
@@ -215,9 +215,11 @@ static void read_block_qualifiers(Parser *parser, Block *block) {
         flags &= QUALIFIERS_AUXILIARY | QUALIFIER_PRECISE | QUALIFIER_PER_VERTEX | (since(parser, 420, 0) ? flags : 0);
     allow_flags(parser, specifiers, flags, "this block");
     allow_layout(parser, specifiers, block_slots(parser, storage), 0, "this block");
-    if (specifiers->precision || specifiers->is_subroutine)
-        complain(parser, specifiers->range, "'%s' does not apply to a block; remove it",
-                 specifiers->precision ? precision_keyword(specifiers->precision) : "subroutine");
+    if (specifiers->is_subroutine)
+        complain(parser, specifiers->range, "'subroutine' does not apply to a block; remove it");
+    if (specifiers->precision)
+        disapprove(parser, specifiers->range, "'%s' does not apply to a block; give it to the members",
+                   precision_keyword(specifiers->precision));
     apply_layout(specifiers, &declarator->qualifiers);
     BlockDefaults defaults = storage == STORAGE_UNIFORM  ? parser->uniform_defaults
                              : storage == STORAGE_BUFFER ? parser->buffer_defaults
@@ -243,6 +245,14 @@ static void declare_block_name(Parser *parser, const Block *block) {
     symbol->flags |= interface;
 }
 
+static void check_only_push_constants(Parser *parser, const Block *block) {
+    if (parser->push_constants && !has_feature(parser, FEATURE_PUSH_CONSTANT_BANKS)) {
+        complain(parser, block->name_range, "a stage has only one push_constant block; merge the two");
+        explain(parser, at(parser->push_constants), "the earlier one is here");
+    }
+    parser->push_constants = block->name_range.first;
+}
+
 static void check_instance(Parser *parser, const Block *block) {
     const Declarator *declarator = &block->declarator;
     const Type *type = declarator->type, *inner = without_arrays(type);
@@ -252,11 +262,10 @@ static void check_instance(Parser *parser, const Block *block) {
     const Type *each = check_per_vertex(parser, declarator);
     if (type->kind == TYPE_ARRAY && (storage == STORAGE_PUSH_CONSTANT || storage == STORAGE_SHADER_RECORD))
         complain(parser, range, "this kind of block cannot be an array");
-    else if (type->kind == TYPE_ARRAY && type->element != inner &&
-             (is_unsized_array(type->element) || (is_es(parser) && each->kind == TYPE_ARRAY && each->element != inner)))
-        complain(parser, range,
-                 is_unsized_array(type->element) ? "only the outermost size of an array can be left out"
-                                                 : "in GLSL ES, a block cannot be an array of arrays");
+    else if (type->kind == TYPE_ARRAY && is_unsized_array(type->element))
+        complain(parser, range, "only the outermost size of an array can be left out");
+    else if (is_es(parser) && each->kind == TYPE_ARRAY && each->element != inner)
+        complain(parser, range, "in GLSL ES, a block cannot be an array of arrays");
     else if (is_unsized_array(type) && is_es(parser) && !per_vertex &&
              !has_feature(parser, FEATURE_UNSIZED_DESCRIPTORS))
         complain(parser, range, "this array of blocks needs a size");
@@ -270,6 +279,8 @@ static void check_instance(Parser *parser, const Block *block) {
                  "'xfb_offset' must be a multiple of 8 here");
     if (is_varying(storage))
         check_location(parser, declarator);
+    else if (storage == STORAGE_PUSH_CONSTANT)
+        check_only_push_constants(parser, block);
     check_binding(parser, declarator);
 }
 

@@ -108,7 +108,7 @@ void allow_layout(Parser *parser, Specifiers *specifiers, uint32_t slots, uint64
 void allow_no_storage(Parser *parser, Specifiers *specifiers, const char *what);
 
 /* The storage that the specifiers mean at global scope, in this stage. */
-Storage global_storage(Parser *parser, const Specifiers *specifiers);
+Storage global_storage(Parser *parser, Specifiers *specifiers);
 
 const char *storage_word(unsigned storage);
 
@@ -203,7 +203,7 @@ uint32_t varying_slots(const Parser *parser, Storage storage);
 void check_interface_variable(Parser *parser, Declarator *declarator);
 
 /* For a variable without its per-vertex array, and for a block's member. */
-void check_varying_type(Parser *parser, const Declarator *declarator, const Type *type, bool is_member);
+void check_varying_type(Parser *parser, Declarator *declarator, const Type *type, bool is_member);
 void check_location(Parser *parser, const Declarator *declarator);
 
 /* Reports one that must be an array by vertex and is not. Gives the type of one vertex's part. */

@@ -313,11 +313,12 @@ NO_INLINE void parse_function(Parser *parser, Specifiers *specifiers, const Type
         parse_attributes(parser, &(Hints){0});
     bool defines = next_is(parser, TOKEN_LEFT_BRACE),
          is_subroutine_type = specifiers->is_subroutine && !specifiers->subroutine_types.count;
-    if (parser->function && (defines || since(parser, 120, 100))) {
-        complain(parser, range, "a function cannot be declared inside another; is a '}' missing above?");
-        if (defines)
-            job_stop(parser->job);
+    if (parser->function && defines) {
+        complain(parser, range, "a function cannot be defined inside another; is a '}' missing above?");
+        job_stop(parser->job);
     }
+    if (parser->function && since(parser, 120, 100))
+        disapprove(parser, range, "a prototype belongs at global scope; move it out of the function");
     if (same_string(name->text, "main") &&
         ((return_type != VOID_TYPE && return_type != ERROR_TYPE) || prototype.parameters.count))
         complain(parser, range, "'main' takes no parameters and returns nothing; write 'void main()'");

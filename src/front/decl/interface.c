@@ -104,7 +104,7 @@ static bool must_be_flat(const Parser *parser, Storage storage, const Type *type
     return in_stage(parser, SWZ_STAGE_VERTEX) && is_es(parser) && !since(parser, 0, 310);
 }
 
-void check_varying_type(Parser *parser, const Declarator *declarator, const Type *type, bool is_member) {
+void check_varying_type(Parser *parser, Declarator *declarator, const Type *type, bool is_member) {
     Storage storage = declarator->storage;
     Range range = declarator->range;
     const char *fault = interface_type_fault(parser, declarator, type, is_member);
@@ -122,9 +122,12 @@ void check_varying_type(Parser *parser, const Declarator *declarator, const Type
         need_feature(parser, FEATURE_DOUBLE_VERTEX_INPUTS, range);
     uint32_t uninterpolated =
         QUALIFIER_FLAT | QUALIFIER_PER_VERTEX | QUALIFIER_EXPLICIT_INTERPOLATION | QUALIFIER_PER_PRIMITIVE;
-    if (must_be_flat(parser, storage, type) && !(declarator->qualifiers.flags & uninterpolated))
-        complain(parser, range, "'%s' cannot be interpolated; declare '%s' flat", spell(parser, type),
-                 declarator->name->text);
+    if (!must_be_flat(parser, storage, type) || declarator->qualifiers.flags & uninterpolated)
+        return;
+    (is_member ? disapprove : complain)(parser, range, "'%s' cannot be interpolated; declare '%s' flat",
+                                        spell(parser, type), declarator->name->text);
+    declarator->qualifiers.flags =
+        (declarator->qualifiers.flags & ~(uint32_t)QUALIFIERS_INTERPOLATION) | QUALIFIER_FLAT;
 }
 
 /* ---- Layout ---- */

@@ -116,7 +116,9 @@ static void parse_layout_item(Parser *parser, Specifiers *specifiers) {
     const LayoutRow *row = find_row(parser, name);
     bool has_number = accept(parser, TOKEN_ASSIGN);
     int32_t number = has_number ? parse_layout_number(parser) : 0;
-    if (!row)
+    if (next_is(parser, TOKEN_NUMBER) || next_is(parser, TOKEN_EQUAL))
+        syntax_error(parser, has_number ? "')'" : "'='");
+    else if (!row)
         report_unknown(parser, name, range);
     else if (has_number != (row->value == NUMBER))
         complain(parser, range,

@@ -237,6 +237,17 @@ static void redeclare_block_array(Parser *parser, const Declarator *block, Symbo
     bind_variable(symbol, variable);
 }
 
+static bool matches_block_array(const Declarator *block, const Variable *array) {
+    const Type *type = without_arrays(block->type);
+    return array && array->member_uses && array->storage == block->storage && block->type->depth == type->depth + 1 &&
+           same_string(without_arrays(array->type)->name, type->name);
+}
+
+static bool is_unnamed_builtin_block(const Parser *parser, const Declarator *block) {
+    return same_string(block->type->name, in_stage(parser, SWZ_STAGE_FRAGMENT) ? "gl_PerFragment" : "gl_PerVertex") &&
+           !is_per_vertex(parser, block->storage, 0);
+}
+
 void redeclare_block(Parser *parser, const Declarator *block) {
     const Type *type = without_arrays(block->type);
     if (type == ERROR_TYPE)
@@ -244,13 +255,7 @@ void redeclare_block(Parser *parser, const Declarator *block) {
     Symbol *symbol = block->name ? find_symbol(parser, block->name) : NULL;
     const Variable *array = symbol && symbol->kind == SYMBOL_VARIABLE && !symbol->depth ? symbol->variable : NULL;
     bool is_per_vertex_block = same_string(type->name, "gl_PerVertex");
-    bool known =
-        block->name
-            ? array && array->member_uses && array->storage == block->storage &&
-                  block->type->depth == type->depth + 1 && same_string(without_arrays(array->type)->name, type->name)
-            : same_string(type->name, in_stage(parser, SWZ_STAGE_FRAGMENT) ? "gl_PerFragment" : "gl_PerVertex") &&
-                  !is_per_vertex(parser, block->storage, 0);
-    if (!known) {
+    if (block->name ? !matches_block_array(block, array) : !is_unnamed_builtin_block(parser, block)) {
         complain(parser, block->range, "this stage has no built-in block '%s' that is declared this way", type->name);
     } else if (array ? array->redeclared : declared_block(parser, block->storage) != NULL) {
         complain(parser, block->range, "'%s' is already declared again above", type->name);
@@ -283,9 +288,9 @@ static void requalify(Parser *parser, Symbol *symbol, uint32_t flags, Range rang
     if (flags & QUALIFIER_INVARIANT && parser->depth != GLOBAL_DEPTH)
         complain(parser, range, "'invariant' is allowed only at global scope");
     else if (MAX(symbol->depth, GLOBAL_DEPTH) != parser->depth)
-        complain(parser, range, "'%s' can be made precise only in the scope that declares it", name);
+        disapprove(parser, range, "'%s' can be made precise only in the scope that declares it", name);
     else if (variable ? is_used(variable) && symbol->kind == SYMBOL_VARIABLE : symbol->is_used)
-        complain(parser, range, "'%s' must be qualified above its first use", name);
+        (variable ? complain : disapprove)(parser, range, "'%s' must be qualified above its first use", name);
     else if (flags & QUALIFIER_INVARIANT && variable && variable->qualifiers.builtin == BUILTIN_FRONT_FACING &&
              is_es(parser))
         complain(parser, range, "'gl_FrontFacing' cannot be invariant");

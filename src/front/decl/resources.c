@@ -71,17 +71,22 @@ static uint32_t element_count(const Type *type) {
     return type->scalar_count / MAX(without_arrays(type)->scalar_count, 1);
 }
 
+static Limit binding_limit(TypeKind kind, Storage storage) {
+    switch (kind) {
+    case TYPE_BLOCK:
+        return storage == STORAGE_BUFFER ? LIMIT_MAX_SHADER_STORAGE_BUFFER_BINDINGS : LIMIT_MAX_UNIFORM_BUFFER_BINDINGS;
+    case TYPE_ATOMIC_COUNTER: return LIMIT_MAX_ATOMIC_COUNTER_BINDINGS;
+    case TYPE_IMAGE: return LIMIT_MAX_IMAGE_UNITS;
+    default: return LIMIT_MAX_COMBINED_TEXTURE_IMAGE_UNITS;
+    }
+}
+
 void check_binding(Parser *parser, const Declarator *declarator) {
     if (!has_slot(declarator->specifiers, SLOT_BINDING) || is_vulkan(parser))
         return;
     const Type *element = without_arrays(declarator->type);
     bool is_counter = element->kind == TYPE_ATOMIC_COUNTER;
-    Limit limit = element->kind == TYPE_BLOCK   ? declarator->storage == STORAGE_BUFFER
-                                                      ? LIMIT_MAX_SHADER_STORAGE_BUFFER_BINDINGS
-                                                      : LIMIT_MAX_UNIFORM_BUFFER_BINDINGS
-                  : is_counter                  ? LIMIT_MAX_ATOMIC_COUNTER_BINDINGS
-                  : element->kind == TYPE_IMAGE ? LIMIT_MAX_IMAGE_UNITS
-                                                : LIMIT_MAX_COMBINED_TEXTURE_IMAGE_UNITS;
+    Limit limit = binding_limit(element->kind, declarator->storage);
     if ((int64_t)declarator->qualifiers.binding + (is_counter ? 1 : element_count(declarator->type)) >
         parser->job->limits[limit])
         report_limit(parser->job, slot_range(declarator->specifiers, SLOT_BINDING), limit, "this binding");

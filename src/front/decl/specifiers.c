@@ -193,7 +193,7 @@ static uint32_t stages_with_storage(unsigned storage) {
     }
 }
 
-Storage global_storage(Parser *parser, const Specifiers *specifiers) {
+Storage global_storage(Parser *parser, Specifiers *specifiers) {
     unsigned storage = specifiers->storage;
     swz_stage stage = parser->language.stage;
     if (storage == WORD_VARYING && parser->language.dialect.compatibility && stage <= SWZ_STAGE_GEOMETRY)
@@ -205,8 +205,10 @@ Storage global_storage(Parser *parser, const Specifiers *specifiers) {
         need_feature(parser, FEATURE_FRAMEBUFFER_FETCH, specifiers->range);
     else if ((storage == STORAGE_INPUT || storage == STORAGE_OUTPUT) && !has_feature(parser, FEATURE_GPU_SHADER4))
         need_feature(parser, FEATURE_IN_OUT, specifiers->range);
-    if (storage && specifiers->is_const)
+    if (storage && specifiers->is_const) {
         complain(parser, specifiers->range, "'const' cannot go with '%s'; keep one", storage_word(storage));
+        specifiers->is_const = false;
+    }
     return storage == WORD_ATTRIBUTE || (storage == WORD_VARYING && stage == SWZ_STAGE_FRAGMENT) ? STORAGE_INPUT
            : storage >= WORD_VARYING                                                             ? STORAGE_OUTPUT
                                                                                                  : (Storage)storage;

@@ -52,6 +52,11 @@ bool is_per_vertex(const Parser *parser, Storage storage, uint32_t flags) {
     }
 }
 
+static bool is_per_primitive(const Variable *mesh_output) {
+    return mesh_output->qualifiers.flags & QUALIFIER_PER_PRIMITIVE ||
+           (mesh_output->qualifiers.builtin && !starts_with(mesh_output->name, "gl_MeshVertices"));
+}
+
 /* 0 while the layout has not said. */
 static uint32_t per_vertex_length(const Parser *parser, const Variable *variable) {
     const Modes *modes = &parser->module->modes;
@@ -59,13 +64,7 @@ static uint32_t per_vertex_length(const Parser *parser, const Variable *variable
     case SWZ_STAGE_GEOMETRY:
         return has_mode(modes, MODE_INPUT_PRIMITIVE) ? primitive_vertex_count(modes->values[MODE_INPUT_PRIMITIVE]) : 0;
     case SWZ_STAGE_MESH:
-        return (uint32_t)mode_or(
-            modes,
-            variable->qualifiers.flags & QUALIFIER_PER_PRIMITIVE ||
-                    (variable->qualifiers.builtin && !starts_with(variable->name, "gl_MeshVertices"))
-                ? MODE_MAX_PRIMITIVES
-                : MODE_MAX_VERTICES,
-            0);
+        return (uint32_t)mode_or(modes, is_per_primitive(variable) ? MODE_MAX_PRIMITIVES : MODE_MAX_VERTICES, 0);
     case SWZ_STAGE_FRAGMENT: return variable->type->length && variable->type->length < 3 ? variable->type->length : 3;
     default:
         return (uint32_t)(variable->storage == STORAGE_INPUT ? parser->job->limits[LIMIT_MAX_PATCH_VERTICES]
@@ -182,6 +181,18 @@ static void specialize_local_size(Module *module, unsigned axis, uint32_t id, Po
         module->local_size[axis] = intern_global(module, OP_SPEC_CONSTANT, UINT_TYPE, id, &size, 1);
 }
 
+static COLD void report_early_workgroup_size(Parser *parser, Range range) {
+    complain(parser, range, "'gl_WorkGroupSize' is not known above the layout that gives the local size");
+}
+
+static bool has_specialized_local_size(const Module *module) {
+    return module->local_size[0] || module->local_size[1] || module->local_size[2];
+}
+
+static bool has_local_size(const Module *module) {
+    return module->modes.stated & LOCAL_SIZE_MODES || has_specialized_local_size(module);
+}
+
 static void apply_local_size(Parser *parser, const Specifiers *specifiers) {
     Module *module = parser->module;
     Position position = specifiers->range.first;
@@ -207,13 +218,14 @@ static void apply_local_size(Parser *parser, const Specifiers *specifiers) {
 void finish_local_size(Parser *parser) {
     Module *module = parser->module;
     Modes *modes = &module->modes;
-    bool is_specialized = module->local_size[0] | module->local_size[1] | module->local_size[2];
-    if (!(modes->stated & LOCAL_SIZE_MODES) && !is_specialized)
+    if (!has_local_size(module))
         return;
+    if (parser->early_workgroup_size)
+        report_early_workgroup_size(parser, at(parser->early_workgroup_size));
     for (Mode mode = MODE_LOCAL_SIZE_X; mode <= MODE_LOCAL_SIZE_Z; mode++)
         if (!has_mode(modes, mode))
             set_mode(modes, mode, 1, 0);
-    if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || is_specialized)
+    if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || has_specialized_local_size(module))
         return;
     const int32_t *size = &modes->values[MODE_LOCAL_SIZE_X];
     Range range = at(modes->positions[MODE_DERIVATIVE_GROUP]);
@@ -225,9 +237,13 @@ void finish_local_size(Parser *parser) {
 
 Expr *make_workgroup_size(Parser *parser, Range range) {
     Module *module = parser->module;
-    if (!(module->modes.stated & LOCAL_SIZE_MODES) && !is_vulkan(parser) &&
-        !(module->local_size[0] | module->local_size[1] | module->local_size[2]))
-        return REJECT(parser, range, "'gl_WorkGroupSize' is not known above the layout that gives the local size");
+    if (!has_local_size(module)) {
+        if (!is_vulkan(parser)) {
+            report_early_workgroup_size(parser, range);
+            return error_expr(parser, range);
+        }
+        parser->early_workgroup_size = range.first; /* right only if no layout follows */
+    }
     const Type *type = vector_type(SCALAR_UINT, 3);
     Value sizes[3];
     FOR_RANGE (axis, 3)
@@ -282,7 +298,8 @@ static void declare_block_defaults(Parser *parser, Specifiers *specifiers, bool 
     allow_layout(parser, specifiers, SLOT_BIT(PACKING) | SLOT_BIT(ROW_MAJOR) | handles, 0, "the defaults of blocks");
     defaults->packing = (Packing)slot_or(specifiers, SLOT_PACKING, (int32_t)defaults->packing);
     defaults->row_major = slot_or(specifiers, SLOT_ROW_MAJOR, defaults->row_major);
-    if (is_uniform && slot_or(specifiers, SLOT_PACKING, PACKING_STD140) == PACKING_STD430)
+    /* glslang asks for the extension only where a block itself says std430. */
+    if (is_uniform && !is_vulkan(parser) && slot_or(specifiers, SLOT_PACKING, PACKING_STD140) == PACKING_STD430)
         need_feature(parser, FEATURE_SCALAR_LAYOUT, slot_range(specifiers, SLOT_PACKING));
     for (Slot slot = SLOT_SAMPLER_FLAGS; slot <= SLOT_IMAGE_FLAGS; slot++)
         if (has_slot(specifiers, slot))

@@ -110,8 +110,10 @@ Members parse_members(Parser *parser, MemberCheck *check, void *user) {
         complain(parser, at(opener), "a struct or a block needs at least one member");
     for (uint32_t braces = parser->open_braces; !next_is(parser, TOKEN_RIGHT_BRACE) && !at_end(parser);) {
         parse_member_declaration(parser, &members, &names, check, user);
-        if (next_is(parser, TOKEN_ABANDONED))
+        if (next_is(parser, TOKEN_ABANDONED)) {
+            parser->has_lost_members = true;
             recover(parser, braces);
+        }
     }
     parser->nesting -= NESTING_OF_LARGE_FRAME;
     leave_nesting(parser);
@@ -169,7 +171,9 @@ static const Type *parse_type_name(Parser *parser) {
     else if (symbol->kind != SYMBOL_ERROR)
         complain(parser, range, "expected a type, but '%s' is not one", name->text);
     advance(parser);
-    if (!next_is(parser, TOKEN_IDENTIFIER) || peek(parser)->kind == TOKEN_IDENTIFIER)
+    /* Unless a declarator follows, the word was more likely a qualifier. */
+    if (!next_is(parser, TOKEN_IDENTIFIER) || peek(parser)->kind == TOKEN_IDENTIFIER ||
+        peek(parser)->kind == TOKEN_LEFT_BRACE)
         abandon(parser);
     return ERROR_TYPE;
 }

@@ -135,7 +135,6 @@ static void declare_local(Parser *parser, Declarator *declarator, const Expr *in
     if (is_unsized_array(type) || (!builder->reachable && parser->current_switch)) {
         bind_variable(symbol, new_global(parser, declarator));
         symbol->variable->file_local = true;
-
     } else {
         symbol->value = build_local(builder, type, name_of(parser, declarator->name));
     }
@@ -157,6 +156,11 @@ static void initialize_private(Parser *parser, Variable *variable, const Expr *i
     build_store(builder_at(parser, initializer, variable->qualifiers.precision), variable->value, value);
 }
 
+static bool lacks_uniform(const Parser *parser, const Declarator *declarator) {
+    TypeKind kind = without_arrays(declarator->type)->kind;
+    return kind >= TYPE_SAMPLER && kind <= TYPE_IMAGE && !is_bindless(parser);
+}
+
 static void check_private(Parser *parser, Declarator *declarator) {
     Specifiers *specifiers = declarator->specifiers;
     if (LIKELY(!has_specifiers(specifiers) && is_numeric(declarator->type)))
@@ -165,6 +169,12 @@ static void check_private(Parser *parser, Declarator *declarator) {
     const char *what = specifiers->is_const ? "a const"
                        : is_global          ? "a global with no storage qualifier"
                                             : "a local variable";
+    if (is_global && lacks_uniform(parser, declarator)) {
+        complain(parser, declarator->range, "a global of type '%s' must be a uniform; write 'uniform' before its type",
+                 spell(parser, declarator->type));
+        declarator->type = ERROR_TYPE;
+        return;
+    }
     if (specifiers->storage)
         complain(parser, specifiers->range,
                  "'%s' is allowed only at global scope; move the declaration out of the function",
@@ -211,9 +221,12 @@ static void initialize_interface(Parser *parser, Variable *variable, const Expr 
 }
 
 void initialize_variable(Parser *parser, Variable *variable, const Expr *initializer) {
-    if (initializer && !is_error(initializer))
-        (variable->storage == STORAGE_PRIVATE ? initialize_private : initialize_interface)(parser, variable,
-                                                                                           initializer);
+    if (!initializer || is_error(initializer))
+        return;
+    if (variable->storage == STORAGE_PRIVATE)
+        initialize_private(parser, variable, initializer);
+    else
+        initialize_interface(parser, variable, initializer);
 }
 
 static void declare_global(Parser *parser, Declarator *declarator, const Expr *initializer) {
@@ -236,9 +249,9 @@ void declare_variable(Parser *parser, Specifiers *specifiers, const Type *base, 
         declarator.storage = STORAGE_CALLABLE_DATA;
     if (UNLIKELY(name->symbol || has_builtin_prefix(name)) && redeclare_variable(parser, &declarator))
         return;
-    if (UNLIKELY(specifiers->is_subroutine) !=
-            (without_arrays(declarator.type)->kind == TYPE_SUBROUTINE && declarator.storage == STORAGE_UNIFORM) &&
-        declarator.type != ERROR_TYPE)
+    bool is_subroutine =
+        declarator.storage == STORAGE_UNIFORM && without_arrays(declarator.type)->kind == TYPE_SUBROUTINE;
+    if (UNLIKELY(specifiers->is_subroutine != is_subroutine) && declarator.type != ERROR_TYPE)
         complain(parser, range, "a subroutine variable is declared as: subroutine uniform SubroutineType name;");
     declarator.qualifiers.precision = resolve_precision(parser, specifiers, declarator.type, range);
     const Expr *initializer = parse_variable_initializer(parser, &declarator);

@@ -104,6 +104,8 @@ uint32_t find_member(Parser *parser, const Type *record, const char *name) {
 }
 
 static COLD Expr *reject_member(Parser *parser, const Type *record, const char *name, Range range) {
+    if (parser->has_lost_members)
+        return error_expr(parser, range);
     Speller speller = {name};
     FOR_RANGE (i, record->length)
         offer_spelling(&speller, record->members[i].name);
@@ -175,12 +177,11 @@ static bool is_per_vertex_array(const Expr *expr) {
 
 /* Its length comes from what is bound to it. */
 static bool is_runtime_array(const Parser *parser, const Expr *array) {
+    if (array->kind != EXPR_MEMBER || array->index + 1 != array->first->type->length)
+        return false;
     Storage storage = storage_of(array);
-    if (array->kind == EXPR_MEMBER)
-        return array->index + 1 == array->first->type->length &&
-               (storage == STORAGE_BUFFER || storage == STORAGE_POINTER || storage == STORAGE_SHADER_RECORD ||
-                (storage == STORAGE_UNIFORM && has_extension(&parser->language, EXT_uniform_buffer_unsized_array)));
-    return false;
+    return storage == STORAGE_BUFFER || storage == STORAGE_POINTER || storage == STORAGE_SHADER_RECORD ||
+           (storage == STORAGE_UNIFORM && has_extension(&parser->language, EXT_uniform_buffer_unsized_array));
 }
 
 static bool is_descriptor_array(const Parser *parser, const Expr *array) {
@@ -189,31 +190,41 @@ static bool is_descriptor_array(const Parser *parser, const Expr *array) {
            (storage == STORAGE_UNIFORM || storage == STORAGE_BUFFER);
 }
 
-static bool check_dynamic_index(Parser *parser, const Expr *array, Range range) {
-    const Type *element = without_arrays(array->type);
+/* What the array is of, if GLSL ES lets only constants index it; otherwise NULL. */
+static const char *es_fixed_elements(const Parser *parser, const Expr *array) {
+    TypeKind kind = without_arrays(array->type)->kind;
     Storage storage = storage_of(array);
-    const char *fixed = NULL;
+    if (kind == TYPE_IMAGE && !is_vulkan(parser))
+        return "images";
+    if (kind == TYPE_BLOCK && storage == STORAGE_BUFFER)
+        return "buffer blocks";
+    bool is_colour = storage == STORAGE_OUTPUT && in_stage(parser, SWZ_STAGE_FRAGMENT) &&
+                     !array->symbol->variable->qualifiers.builtin;
+    return is_colour && since(parser, 0, 300) ? "fragment outputs" : NULL;
+}
+
+/* For an index whose value is not known yet: it varies, or depends on a specialization constant. */
+static bool check_unknown_index(Parser *parser, const Expr *array, const Expr *index) {
+    const Type *element = without_arrays(array->type);
     if (is_unsized_array(array->type) && !is_runtime_array(parser, array) && !is_per_vertex_array(array) &&
         !is_descriptor_array(parser, array)) {
-        complain(parser, range, "an array with no size can be indexed only by a constant; declare its size%s",
-                 is_vulkan(parser) && element->contents & HOLDS_OPAQUE ? ", or enable GL_EXT_nonuniform_qualifier"
-                                                                       : "");
+        bool may_be_bound = is_vulkan(parser) && (element->contents & HOLDS_OPAQUE || element->kind == TYPE_BLOCK);
+        complain(parser, index->range, "an array with no size can be indexed only by a constant; declare its size%s",
+                 may_be_bound ? ", or enable GL_EXT_nonuniform_qualifier" : "");
         return false;
     }
-    if (is_es(parser) && !has_feature(parser, FEATURE_NONUNIFORM))
-        fixed = element->kind == TYPE_IMAGE                                ? "images"
-                : element->kind == TYPE_BLOCK && storage == STORAGE_BUFFER ? "buffer blocks"
-                : storage == STORAGE_OUTPUT && in_stage(parser, SWZ_STAGE_FRAGMENT) && since(parser, 0, 300) &&
-                        !array->symbol->variable->qualifiers.builtin
-                    ? "fragment outputs"
-                    : NULL;
+    if (array->type->kind != TYPE_ARRAY || is_constant_expression(index))
+        return true;
+    const char *fixed =
+        is_es(parser) && !has_feature(parser, FEATURE_NONUNIFORM) ? es_fixed_elements(parser, array) : NULL;
     if (fixed) {
-        complain(parser, range, "in GLSL ES, an array of %s can be indexed only by a constant", fixed);
+        complain(parser, index->range, "in GLSL ES, an array of %s can be indexed only by a constant", fixed);
         return false;
     }
+    Storage storage = storage_of(array);
     bool is_resource = (element->kind == TYPE_SAMPLER && since(parser, 130, 300)) ||
                        (element->kind == TYPE_BLOCK && (storage == STORAGE_UNIFORM || storage == STORAGE_BUFFER));
-    return !is_resource || need_feature(parser, FEATURE_DYNAMIC_RESOURCE_INDEX, range);
+    return !is_resource || need_feature(parser, FEATURE_DYNAMIC_RESOURCE_INDEX, index->range);
 }
 
 static Builtin builtin_of(const Expr *expr) {
@@ -253,15 +264,14 @@ Expr *make_index(Parser *parser, Expr *base, Expr *index, Range range) {
     if (!is_integer_scalar(index->type))
         return REJECT(parser, index->range, "an index must be an integer, not '%s'; convert it with int(...)",
                       spell(parser, index->type));
+    excuse_reading(parser, index);
     if (type->kind == TYPE_POINTER)
         return make_binary(parser, &(Token){.kind = TOKEN_PLUS, .position = index->range.first}, base, index);
     if (type->kind != TYPE_ARRAY && type->kind != TYPE_VECTOR && type->kind != TYPE_MATRIX &&
         type->kind != TYPE_COOPERATIVE_MATRIX)
         return REJECT(parser, base->range, "'%s' cannot be indexed; only arrays, vectors and matrices can",
                       spell(parser, type));
-    if (is_known(index) ? !check_constant_index(parser, base, index)
-                        : type->kind == TYPE_ARRAY && !is_constant_expression(index) &&
-                              !check_dynamic_index(parser, base, index->range))
+    if (is_known(index) ? !check_constant_index(parser, base, index) : !check_unknown_index(parser, base, index))
         return error_expr(parser, range);
     Expr *expr = new_part(parser, EXPR_INDEX, part_type(type, 0), range, pair(base, index));
     absorb(expr, index);
@@ -295,6 +305,8 @@ Expr *make_length(Parser *parser, Expr *base, Range range) {
     } else {
         if (is_per_vertex_array(base))
             return REJECT(parser, range, "the length of this array is not known above the layout that sizes it");
+        if (is_array && storage_of(base) == STORAGE_POINTER)
+            return REJECT(parser, range, "an array behind a buffer reference has no length(); pass its length along");
         if (is_array && !is_runtime_array(parser, base) && !need_feature(parser, FEATURE_LINK_TIME_LENGTH, range))
             return error_expr(parser, range);
         length = new_operation(parser, EXPR_LENGTH, OP_ARRAY_LENGTH, INT_TYPE, range, base);

@@ -226,6 +226,8 @@ static bool check_user_arguments(Parser *parser, const Call *call, const Overloa
         }
         if (!check_memory_qualifiers(parser, argument, parameter))
             return false;
+        if (parameter->direction & DIRECTION_IN)
+            excuse_reading(parser, argument);
         if (parameter->direction == DIRECTION_IN && is_numeric(parameter->type))
             convert_to(parser, argument, parameter->type);
         else if (parameter->direction & DIRECTION_OUT && !check_assignable(parser, argument))
@@ -264,7 +266,7 @@ static bool check_builtin_arguments(Parser *parser, const Call *call, const Buil
     Expr *argument = call->arguments;
     for (uint32_t i = 0; i < signature->parameter_count; i++, argument = argument->next) {
         unsigned rules = signature->rules[i];
-        if (!rules)
+        if (!rules || rules & ARGUMENT_READ)
             excuse_reading(parser, argument);
         if (!(rules & ARGUMENT_OUT) && is_numeric(argument->type))
             convert_to(parser, argument, signature->parameters[i]);
@@ -282,6 +284,19 @@ static bool check_builtin_arguments(Parser *parser, const Call *call, const Buil
     return true;
 }
 
+/* GLSL ES 3.20, chapter 8: unless the function states one, it is the highest of its arguments'. */
+static Precision builtin_precision(const BuiltinSignature *signature, const Expr *argument) {
+    if (signature->return_type->contents == HOLDS_BOOL)
+        return PRECISION_NONE;
+    if (signature->precision)
+        return signature->precision;
+    Precision highest = PRECISION_NONE;
+    for (uint32_t i = 0; i < signature->parameter_count; i++, argument = argument->next)
+        if (!(signature->rules[i] & ARGUMENT_IGNORES_PRECISION))
+            highest = MAX(highest, argument->precision);
+    return highest;
+}
+
 static Expr *make_builtin_call(Parser *parser, const Call *call, BuiltinSignature *signature) {
     if (!check_builtin_arguments(parser, call, signature))
         return error_expr(parser, call->range);
@@ -297,16 +312,8 @@ static Expr *make_builtin_call(Parser *parser, const Call *call, BuiltinSignatur
     expr->cost = signature->folds && !signature->has_effects ? (uint8_t)MIN(expr->cost + 2, COST_UNSAFE) : COST_UNSAFE;
     if (!signature->folds || !has_feature(parser, FEATURE_CONSTANT_CALLS))
         expr->flags |= EXPR_VARIES;
-    if (parser->precision_matters) {
-        expr->precision = signature->precision;
-        uint32_t i = 0;
-        for (const Expr *argument = call->arguments; !signature->precision && i < signature->parameter_count;
-             argument = argument->next)
-            if (!(signature->rules[i++] & ARGUMENT_IGNORES_PRECISION))
-                expr->precision = MAX(expr->precision, argument->precision);
-        if (expr->type->contents == HOLDS_BOOL)
-            expr->precision = PRECISION_NONE;
-    }
+    if (parser->precision_matters)
+        expr->precision = builtin_precision(signature, call->arguments);
     return fold(parser, expr);
 }
 
@@ -324,8 +331,7 @@ static Expr *make_user_call(Parser *parser, const Call *call, const Overload *ov
 }
 
 static void list_argument_types(Parser *parser, Call *call, const Type **room, uint32_t room_count) {
-    for (const Expr *argument = call->arguments; argument; argument = argument->next)
-        call->count++;
+    call->count = count_arguments(call->arguments);
     call->types = call->count <= room_count ? room : NEW_UNINITIALIZED(parser->scratch, const Type *, call->count);
     uint32_t i = 0;
     for (const Expr *argument = call->arguments; argument; argument = argument->next)

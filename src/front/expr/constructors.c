@@ -1,13 +1,6 @@
 /* Constructors and initializer lists (GLSL 4.60, 5.4 and 4.1.11). */
 #include "front/decl/declaration.h"
 
-static uint32_t count_arguments(const Expr *arguments) {
-    uint32_t count = 0;
-    for (; arguments; arguments = arguments->next)
-        count++;
-    return count;
-}
-
 static Expr *new_constructor(Parser *parser, const Type *type, Expr *arguments, Range range) {
     Expr *expr = new_operation(parser, EXPR_CONSTRUCT, OP_CONSTRUCT, type, range, arguments);
     if (type->contents == HOLDS_BOOL)
@@ -151,11 +144,8 @@ static Expr *make_cooperative_matrix(Parser *parser, const Type *type, Expr *arg
                       "a cooperative matrix is made from one scalar, or from one of the same scope, size and use");
     if (!same_shape)
         convert_to(parser, argument, scalar_type(type->scalar));
-    Expr *expr = new_operation(parser, EXPR_UNARY,
-                               !same_shape    ? OP_CONSTRUCT
-                               : from == type ? OP_NOP
-                                              : OP_CONVERT,
-                               type, range, argument);
+    Op conversion = from == type ? OP_NOP : OP_CONVERT;
+    Expr *expr = new_operation(parser, EXPR_UNARY, same_shape ? conversion : OP_CONSTRUCT, type, range, argument);
     expr->flags |= EXPR_UNFOLDED;
     return expr;
 }
@@ -194,6 +184,11 @@ static Expr *make_null(Parser *parser, const Type *type, Range range) {
     return value_expr(parser, constant_zero(parser->module, type), range);
 }
 
+/* One that is past the end is read like the first, and reported when the list is complete. */
+static const Type *listed_type(const Type *type, uint32_t index) {
+    return type == ERROR_TYPE ? type : part_type(type, index < part_count(type) ? index : 0);
+}
+
 /* initializer: assignment | '{' [ initializer { ',' initializer } [ ',' ] ] '}' */
 Expr *parse_initializer(Parser *parser, const Type *type) {
     if (!next_is(parser, TOKEN_LEFT_BRACE))
@@ -213,10 +208,7 @@ Expr *parse_initializer(Parser *parser, const Type *type) {
     Expr *first = NULL, **link = &first;
     bool failed = type == ERROR_TYPE;
     for (uint32_t index = 0; !next_is(parser, TOKEN_RIGHT_BRACE); index++) {
-        bool has_type = type != ERROR_TYPE && (type->kind == TYPE_ARRAY || index < part_count(type));
-        *link = parse_initializer(parser, has_type             ? part_type(type, index)
-                                          : type == ERROR_TYPE ? type
-                                                               : part_type(type, 0));
+        *link = parse_initializer(parser, listed_type(type, index));
         failed |= is_error(*link);
         link = &(*link)->next;
         if (!accept(parser, TOKEN_COMMA))

@@ -102,14 +102,20 @@ bool unify_scalars(Parser *parser, Expr *left, Expr *right) {
     return true;
 }
 
+static const char *condition_hint(const Expr *condition) {
+    const Type *type = condition->type;
+    if (condition->kind == EXPR_ASSIGN && condition->op == OP_NOP)
+        return "; to compare, write '=='";
+    if (type->kind == TYPE_VECTOR && type->scalar == SCALAR_BOOL)
+        return "; reduce it with any() or all()";
+    return type->kind == TYPE_SCALAR ? "; compare it with zero" : "";
+}
+
 bool check_condition(Parser *parser, Expr *condition) {
     const Type *type = condition->type;
     if (type == BOOL_TYPE || is_error(condition))
         return !is_error(condition);
-    const char *hint = condition->kind == EXPR_ASSIGN && condition->op == OP_NOP  ? "; to compare, write '=='"
-                       : type->kind == TYPE_VECTOR && type->scalar == SCALAR_BOOL ? "; reduce it with any() or all()"
-                       : type->kind == TYPE_SCALAR                                ? "; compare it with zero"
-                                                                                  : "";
-    complain(parser, condition->range, "a condition must be a bool, not '%s'%s", spell(parser, type), hint);
+    complain(parser, condition->range, "a condition must be a bool, not '%s'%s", spell(parser, type),
+             condition_hint(condition));
     return false;
 }

@@ -46,8 +46,8 @@ static Builder *path_builder(Parser *parser, const Expr *expr, const Expr *choos
 
 static Target emit_swizzle_target(Parser *parser, const Expr *expr) {
     Target base = emit_target(parser, expr->first);
-    if (expr->first->type->kind == TYPE_SCALAR && expr->type->kind == TYPE_SCALAR)
-        return base;
+    if (expr->type->kind == TYPE_SCALAR && built_type(&parser->builder, base.place)->kind == TYPE_SCALAR)
+        return (Target){base.place};
     uint32_t lanes = base.lane_count ? 0 : expr->lanes;
     for (unsigned i = 0; base.lane_count && i < expr->type->rows; i++)
         lanes |= lane_bits(i, swizzle_lane(base.lanes, swizzle_lane(expr->lanes, i)));

@@ -62,25 +62,29 @@ Value emit_call(Parser *parser, const Expr *expr) {
     const Overload *overload = expr->overload;
     const Function *callee = overload->function;
     const Expr *argument = expr->first;
-    uint32_t bottom = parser->values.count;
-    Pending *pending = NULL, **tail = &pending;
-    Op op = overload->is_instruction ? OP_SPIRV : expr->kind == EXPR_CALL ? OP_CALL : OP_CALL_SUBROUTINE;
-    if (op == OP_CALL) {
-        array_push(parser->module->arena, &parser->builder.function->callees, callee->index);
+    uint32_t bottom = parser->values.count, immediate = 0;
+    Op op = OP_CALL;
+    if (overload->is_instruction) {
+        op = OP_SPIRV;
+        immediate = overload->opcode;
+        array_push(parser->scratch, &parser->values, overload->instruction_set);
+    } else if (expr->kind == EXPR_SUBROUTINE_CALL) {
+        op = OP_CALL_SUBROUTINE;
+        Value uniform = pass_place(parser, argument, USE_READ);
+        array_push(parser->scratch, &parser->values, uniform);
+        argument = argument->next;
     } else {
-        Value chooser = op == OP_SPIRV ? overload->instruction_set : pass_place(parser, argument, USE_READ);
-        array_push(parser->scratch, &parser->values, chooser);
-        argument = op == OP_SPIRV ? argument : argument->next;
+        immediate = callee->index;
+        array_push(parser->module->arena, &parser->builder.function->callees, callee->index);
     }
+    Pending *pending = NULL, **tail = &pending;
     for (uint32_t i = 0; argument; argument = argument->next, i++) {
         bool is_plain = op == OP_SPIRV && callee->parameters[i].direction == DIRECTION_IN;
         Value value = is_plain ? pass_to_instruction(parser, argument, overload, i)
                                : pass_to_function(parser, argument, &callee->parameters[i], &tail);
         array_push(parser->scratch, &parser->values, value);
     }
-    uint32_t count = parser->values.count - bottom, immediate = op == OP_SPIRV  ? overload->opcode
-                                                                : op == OP_CALL ? callee->index
-                                                                                : 0;
+    uint32_t count = parser->values.count - bottom;
     Value result = build_unfolded(builder_at(parser, expr, expr->precision), op, expr->type, immediate,
                                   count ? parser->values.items + bottom : NULL, count);
     parser->values.count = bottom;
@@ -133,9 +137,7 @@ Value emit_builtin(Parser *parser, const Expr *expr, Precision precision) {
     const BuiltinSignature *signature = expr->signature;
     if (signature->parameter_count && signature->rules[0] & ARGUMENT_INTERPOLANT)
         return emit_interpolation(parser, expr, expr->first, precision);
-    uint32_t count = 0;
-    for (const Expr *argument = expr->first; argument; argument = argument->next)
-        count++;
+    uint32_t count = count_arguments(expr->first);
     BuiltinArgument *arguments = count <= MOST_BUILTIN_PARAMETERS
                                      ? pool_alloc(parser, count * sizeof *arguments)
                                      : NEW_UNINITIALIZED(parser->scratch, BuiltinArgument, count);

@@ -115,6 +115,13 @@ static inline Expr *pair(Expr *first, Expr *second) {
     return first;
 }
 
+static inline uint32_t count_arguments(const Expr *arguments) {
+    uint32_t count = 0;
+    for (; arguments; arguments = arguments->next)
+        count++;
+    return count;
+}
+
 static inline Range spanning(const Expr *first, const Expr *last) {
     return (Range){first->range.first, last->range.end};
 }
@@ -142,6 +149,9 @@ static inline bool is_integer_scalar(const Type *type) {
 
 Expr *error_expr(Parser *parser, Range range);
 Expr *value_expr(Parser *parser, Value value, Range range);
+
+/* Replaces an operation by its constant or specialized result, at the same precision. */
+void become_value(Parser *parser, Expr *expr, Value value);
 
 /* Reports, and gives an expression that raises no more errors. */
 #define REJECT(parser, range, ...) (complain(parser, range, __VA_ARGS__), error_expr(parser, range))
@@ -213,7 +223,8 @@ bool check_assignable(Parser *parser, const Expr *target);
 /* Records static use, and reports a read of what is writeonly or not yet written. */
 void note_use(Parser *parser, const Expr *place, UseFlag flags);
 
-/* glslang lets a built-in function or a compound assignment read what is writeonly, and Vulkan shaders rely on that. */
+/* In Vulkan GLSL, as in glslang, what is writeonly may be an argument, an index, a result or the target of a compound
+ * assignment. */
 void excuse_reading(Parser *parser, Expr *expr);
 
 /* The record of use for a variable, or a block's member, that the expression names as a whole; otherwise NULL. */

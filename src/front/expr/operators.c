@@ -30,6 +30,10 @@ static bool has_arithmetic(const Type *type) {
            (scalar_is_integer(type->scalar) || type->scalar >= SCALAR_HALF);
 }
 
+static bool is_shift(Op op) {
+    return op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
+}
+
 static const char *operand_hint(TokenKind sign, const Type *left, const Type *right) {
     static const char *const comparisons[] = {
         "; compare vectors with lessThan()", "; compare vectors with greaterThan()",
@@ -58,13 +62,11 @@ static const Type *matrix_product_type(const Type *left, const Type *right) {
 }
 
 static const Type *arithmetic_type(Op *op, const Type *left, const Type *right) {
-    if (left->kind == TYPE_COOPERATIVE_MATRIX || right->kind == TYPE_COOPERATIVE_MATRIX) {
-        bool scales = *op == OP_MULTIPLY && (left->kind == TYPE_SCALAR || right->kind == TYPE_SCALAR);
-        return left == right || scales ? left->kind == TYPE_SCALAR ? right : left : NULL;
-    }
-    if (left->kind == TYPE_SCALAR || right->kind == TYPE_SCALAR)
+    bool is_cooperative = left->kind == TYPE_COOPERATIVE_MATRIX || right->kind == TYPE_COOPERATIVE_MATRIX;
+    bool spreads_scalars = !is_cooperative || *op == OP_MULTIPLY;
+    if (spreads_scalars && (left->kind == TYPE_SCALAR || right->kind == TYPE_SCALAR))
         return left->kind == TYPE_SCALAR ? right : left;
-    if (*op == OP_MULTIPLY && (left->kind == TYPE_MATRIX || right->kind == TYPE_MATRIX)) {
+    if (*op == OP_MULTIPLY && !is_cooperative && (left->kind == TYPE_MATRIX || right->kind == TYPE_MATRIX)) {
         *op = OP_MATRIX_MULTIPLY;
         return matrix_product_type(left, right);
     }
@@ -76,7 +78,7 @@ static COLD const Type *long_vector_operation_type(Parser *parser, Op op, Expr *
     const Type *type = is_long_vector(left->type) ? left->type : right->type;
     Expr *other = type == left->type ? right : left;
     const Type *component = component_type(other->type);
-    bool shifts = op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
+    bool shifts = is_shift(op);
     if (op > OP_SHIFT_RIGHT || component->kind != TYPE_SCALAR || !has_arithmetic(type->element) ||
         (op > OP_DIVIDE && !is_integer(type->element)) || (shifts && (other == left || !is_integer(component))))
         return NULL;
@@ -91,12 +93,9 @@ static COLD const Type *long_vector_operation_type(Parser *parser, Op op, Expr *
 /* Converts the operands as the operator needs, and gives the result's type, or NULL. */
 static const Type *binary_type(Parser *parser, Op *op, Expr *left, Expr *right) {
     /* A kind that has no arithmetic of its own may convert to the other operand's. */
-    if (has_arithmetic(left->type) != has_arithmetic(right->type) && *op != OP_SHIFT_LEFT && *op != OP_SHIFT_RIGHT)
+    if (has_arithmetic(left->type) != has_arithmetic(right->type) && !is_shift(*op))
         unify_scalars(parser, left, right);
-    /* A float with no arithmetic of its own may still convert to the other operand's type. */
-    bool widens = is_numeric(left->type) && is_numeric(right->type) &&
-                  MAX(left->type->scalar, right->type->scalar) >= SCALAR_HALF;
-    if (!widens && (!has_arithmetic(left->type) || !has_arithmetic(right->type)))
+    if (!has_arithmetic(left->type) || !has_arithmetic(right->type))
         return is_long_vector(left->type) || is_long_vector(right->type)
                    ? long_vector_operation_type(parser, *op, left, right)
                    : NULL;
@@ -221,10 +220,13 @@ static Expr *make_operation(Parser *parser, const Token *sign, Expr *left, Expr 
     if (needs_integer_feature(op) && !need_feature(parser, FEATURE_INTEGERS, token_range(sign)))
         return error_expr(parser, range);
     Expr *expr = new_operation(parser, EXPR_BINARY, op, type, range, pair(left, right));
-    if (op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT)
+    if (is_shift(op))
         expr->precision = left->precision;
-    if ((op == OP_DIVIDE || op == OP_REMAINDER) && is_integer(type))
-        expr->cost = COST_UNSAFE;
+    if ((op != OP_DIVIDE && op != OP_REMAINDER) || !is_integer(type))
+        return expr;
+    expr->cost = COST_UNSAFE;
+    if (op == OP_REMAINDER && is_known(expr))
+        become_value(parser, expr, constant_remainder(parser->module, type, left->value, right->value));
     return expr;
 }
 
@@ -246,24 +248,31 @@ Expr *make_binary(Parser *parser, const Token *sign, Expr *left, Expr *right) {
     return fold(parser, expr);
 }
 
+static bool suits_unary(Op op, const Type *type) {
+    if (op == OP_NOT)
+        return type == BOOL_TYPE;
+    return op == OP_BIT_NOT ? is_integer(component_type(type)) : has_arithmetic(component_type(type));
+}
+
+static const char *unary_hint(Op op, const Type *type) {
+    if (op != OP_NOT)
+        return "";
+    return type->kind == TYPE_VECTOR ? "; for a vector of bools, use not()" : "; it needs a bool";
+}
+
 Expr *make_unary(Parser *parser, const Token *sign, Expr *operand) {
+    static const uint8_t unary_ops[TOKEN_KIND_COUNT] = {
+        [TOKEN_PLUS] = OP_NOP, [TOKEN_MINUS] = OP_NEGATE, [TOKEN_BANG] = OP_NOT, [TOKEN_TILDE] = OP_BIT_NOT};
+    Op op = unary_ops[sign->kind];
     Range range = {sign->position, operand->range.end};
     const Type *type = operand->type;
     if (is_error(operand))
         return operand;
-    if (!(sign->kind == TOKEN_BANG    ? type == BOOL_TYPE
-          : sign->kind == TOKEN_TILDE ? is_integer(component_type(type))
-                                      : has_arithmetic(component_type(type))))
+    if (!suits_unary(op, type))
         return REJECT(parser, range, "'%s' cannot take '%s'%s", punctuator_spelling(sign->kind), spell(parser, type),
-                      sign->kind != TOKEN_BANG    ? ""
-                      : type->kind == TYPE_VECTOR ? "; for a vector of bools, use not()"
-                                                  : "; it needs a bool");
-    if (sign->kind == TOKEN_TILDE && !need_feature(parser, FEATURE_INTEGERS, range))
+                      unary_hint(op, type));
+    if (op == OP_BIT_NOT && !need_feature(parser, FEATURE_INTEGERS, range))
         return error_expr(parser, range);
-    Op op = sign->kind == TOKEN_BANG    ? OP_NOT
-            : sign->kind == TOKEN_TILDE ? OP_BIT_NOT
-            : sign->kind == TOKEN_MINUS ? OP_NEGATE
-                                        : OP_NOP;
     return fold(parser, new_operation(parser, EXPR_UNARY, op, type, range, operand));
 }
 

@@ -36,6 +36,14 @@ Expr *value_expr(Parser *parser, Value value, Range range) {
     return expr;
 }
 
+void become_value(Parser *parser, Expr *expr, Value value) {
+    expr->kind = EXPR_VALUE;
+    expr->value = value;
+    expr->first = NULL;
+    expr->symbol = NULL;
+    expr->flags = is_constant(parser->module, value) ? 0 : EXPR_SPECIALIZED;
+}
+
 static bool holds_floats(const Type *type) {
     return type->contents & HOLDS_FLOAT;
 }
@@ -84,14 +92,9 @@ Expr *fold_constant(Parser *parser, Expr *expr) {
     Value value = emit_value(parser, expr, PRECISION_NONE);
     builder->specializing = false;
     builder->reachable = reachable;
-    if (!is_constant(parser->module, value) && !is_specialized(parser->module, value)) {
+    if (is_constant(parser->module, value) || is_specialized(parser->module, value))
+        become_value(parser, expr, value);
+    else
         expr->flags |= EXPR_UNFOLDED;
-        return expr;
-    }
-    expr->kind = EXPR_VALUE;
-    expr->value = value;
-    expr->first = NULL;
-    expr->symbol = NULL;
-    expr->flags = is_constant(parser->module, value) ? 0 : EXPR_SPECIALIZED;
     return expr;
 }

@@ -27,11 +27,10 @@ Use *use_of(const Expr *expr) {
 }
 
 void excuse_reading(Parser *parser, Expr *expr) {
-    if (LIKELY(!(expr->qualifiers & QUALIFIER_WRITEONLY)) || !is_vulkan(parser) || !is_numeric(expr->type))
+    if (LIKELY(!(expr->qualifiers & QUALIFIER_WRITEONLY)) || !is_vulkan(parser) || expr->type->contents & HOLDS_OPAQUE)
         return;
     expr->qualifiers &= ~(uint32_t)QUALIFIER_WRITEONLY;
-    if (!parser->job->options->never_port)
-        caution(parser, expr->range, "this is read, though it is declared writeonly");
+    disapprove(parser, expr->range, "this is read, though it is declared writeonly");
 }
 
 void note_use(Parser *parser, const Expr *place, UseFlag flags) {
@@ -106,11 +105,21 @@ static bool check_path(Parser *parser, const Expr *target) {
     return true;
 }
 
+/* On an image, or on a reference that lies in no block, 'readonly' speaks of the memory behind it. */
+static bool is_readonly_memory(const Expr *target) {
+    if (!(target->qualifiers & QUALIFIER_READONLY))
+        return false;
+    const Type *element = without_arrays(target->type);
+    Storage storage = storage_of(target);
+    return !is_opaque(element) &&
+           !(element->kind == TYPE_POINTER && (storage == STORAGE_LOCAL || storage == STORAGE_PRIVATE));
+}
+
 bool check_assignable(Parser *parser, const Expr *target) {
     const Expr *root = root_of(target);
     const Symbol *symbol = root->kind == EXPR_VARIABLE || root->kind == EXPR_VALUE ? root->symbol : NULL;
     const char *reason = symbol ? read_only_reason(parser, symbol) : NULL;
-    if (!reason && target->qualifiers & QUALIFIER_READONLY && !is_opaque(without_arrays(target->type)))
+    if (!reason && is_readonly_memory(target))
         reason = "it is readonly";
     if (reason && symbol) {
         complain(parser, target->range, "'%s' cannot be assigned, since %s", symbol->identifier->text, reason);
