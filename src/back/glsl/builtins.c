@@ -99,6 +99,8 @@ static const Type *redeclared_block(const Printer *printer, Storage storage) {
 
 static uint32_t stated_flags(const Printer *printer, uint32_t flags) {
     flags &= QUALIFIERS_INTERPOLATION | QUALIFIER_CENTROID | QUALIFIER_SAMPLE | QUALIFIER_INVARIANT;
+    if (!target_has(printer, GLSL_MODERN))
+        flags &= ~(uint32_t)QUALIFIER_SMOOTH;
     return has_mode(&printer->module->modes, MODE_INVARIANT_ALL) ? flags & ~(uint32_t)QUALIFIER_INVARIANT : flags;
 }
 
