@@ -31,7 +31,8 @@ int main(void) {
 
     swz_context *context = swz_context_new(NULL);
     const swz_result *result = swz_link(context, sources, 2, &options);
-    const char *messages = swz_format_diagnostics(context, result->diagnostics, result->diagnostic_count, SWZ_STYLE_PLAIN);
+    const char *messages =
+        swz_format_diagnostics(context, result->diagnostics, result->diagnostic_count, SWZ_STYLE_PLAIN);
     fputs(messages ? messages : "out of memory\n", stderr);
     bool linked = result->status == SWZ_OK;
     if (linked)

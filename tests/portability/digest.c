@@ -13,7 +13,8 @@
 
 enum { MOST_SOURCES = 16 };
 
-static const char *const targets[] = {"vulkan1.0", "vulkan1.3", "opengl", "glsl", "essl300", "tgsi", "arb", "r600", "r700", "gx2"};
+static const char *const targets[] = {"vulkan1.0", "vulkan1.3", "opengl", "glsl", "essl300",
+                                      "tgsi",      "arb",       "r600",   "r700", "gx2"};
 
 /* FNV-1a, over bytes or over the values of words. */
 static uint32_t mix(uint32_t hash, const void *data, size_t size, bool is_words) {
@@ -30,7 +31,8 @@ static uint32_t mix_text(uint32_t hash, const char *text) {
 
 static void print_digest(swz_context *context, const swz_source *sources, size_t count, const swz_options *options) {
     const swz_result *result = swz_link(context, sources, count, options);
-    uint32_t hash = mix_text(2166136261, swz_format_diagnostics(context, result->diagnostics, result->diagnostic_count, SWZ_STYLE_PLAIN));
+    uint32_t hash = mix_text(
+        2166136261, swz_format_diagnostics(context, result->diagnostics, result->diagnostic_count, SWZ_STYLE_PLAIN));
     if (result->reflection)
         hash = mix_text(hash, swz_format_reflection(context, result->reflection));
     for (const swz_output *output = result->outputs; output != result->outputs + result->output_count; output++)
@@ -54,7 +56,8 @@ int main(void) {
             sources[count++] = (swz_source){"shader", text, fread(text, 1, size, stdin), swz_stage_from_name(word)};
             continue;
         }
-        swz_options options = {.dialect = strcmp(value, "vulkan") ? SWZ_DIALECT_OPENGL : SWZ_DIALECT_VULKAN, .separable = true};
+        swz_options options = {.dialect = strcmp(value, "vulkan") ? SWZ_DIALECT_OPENGL : SWZ_DIALECT_VULKAN,
+                               .separable = true};
         for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
             swz_set_target(&options, targets[i]);
             options.optimization = i == 0 ? SWZ_OPTIMIZE_NONE : SWZ_OPTIMIZE_SPEED;

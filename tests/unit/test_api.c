@@ -13,12 +13,14 @@
 #include <cmocka.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define SOURCE(name, stage, text) {name, text, sizeof text - 1, stage}
+#define SOURCE(name, stage, text)                                                                                      \
+    { name, text, sizeof text - 1, stage }
 
 static const swz_source program[] = {
-    SOURCE("a.vert", SWZ_STAGE_VERTEX,
-           "#version 120\n#include \"scale.h\"\nuniform mat4 transform;\nattribute vec4 position;\nvarying vec2 place;\n"
-           "void main() { place = position.xy * SCALE; gl_Position = transform * position; }\n"),
+    SOURCE(
+        "a.vert", SWZ_STAGE_VERTEX,
+        "#version 120\n#include \"scale.h\"\nuniform mat4 transform;\nattribute vec4 position;\nvarying vec2 place;\n"
+        "void main() { place = position.xy * SCALE; gl_Position = transform * position; }\n"),
     SOURCE("a.frag", SWZ_STAGE_FRAGMENT,
            "#version 120\n#include \"scale.h\"\nuniform float gain = 0.125;\nvarying vec2 place;\n"
            "float wave(float x) { return x > 0.5 ? sin(x) : 1.2345678901234567890123e-25; }\n"
@@ -27,7 +29,8 @@ static const swz_source program[] = {
 
 static const char *const targets[] = {"vulkan1.0", "opengl", "glsl", "essl300", "tgsi", "arb", "r700", "gx2"};
 
-static bool include_scale(void *user, const char *name, bool angled, const char *from, unsigned depth, swz_include *found) {
+static bool include_scale(void *user, const char *name, bool angled, const char *from, unsigned depth,
+                          swz_include *found) {
     (void)user, (void)name, (void)angled, (void)from, (void)depth;
     static const char text[] = "#define SCALE 2.5";
     *found = (swz_include){"lib/scale.h", text, strlen(text)};
@@ -53,7 +56,8 @@ static const swz_result *link_program_once(const char *target) {
 static bool same_code(const swz_result *a, const swz_result *b) {
     bool same = a->output_count && a->output_count == b->output_count;
     for (size_t i = 0; same && i < a->output_count; i++)
-        same = a->outputs[i].size == b->outputs[i].size && !memcmp(a->outputs[i].data, b->outputs[i].data, a->outputs[i].size);
+        same = a->outputs[i].size == b->outputs[i].size &&
+               !memcmp(a->outputs[i].data, b->outputs[i].data, a->outputs[i].size);
     return same;
 }
 
@@ -196,7 +200,8 @@ static void use_decimal_comma(void) {
     snprintf(command, sizeof command,
              "cd %s && printf 'CHARMAP\\n<U002C> \\\\x2c\\nEND CHARMAP\\n' >map && "
              "printf 'LC_NUMERIC\\ndecimal_point \"<U002C>\"\\nthousands_sep \"\"\\ngrouping -1\\nEND LC_NUMERIC\\n' | "
-             "localedef -c -f ./map ./comma 2>/dev/null; test -f comma/LC_NUMERIC", folder);
+             "localedef -c -f ./map ./comma 2>/dev/null; test -f comma/LC_NUMERIC",
+             folder);
     assert_int_equal(system(command), 0);
     setenv("LOCPATH", folder, 1);
     setlocale(LC_NUMERIC, "comma");
@@ -270,7 +275,8 @@ static void names_give_stages_and_targets(void **state) {
     assert_int_equal(swz_stage_from_name("a.vert.rahit.GLSL"), SWZ_STAGE_ANY_HIT);
     assert_int_equal(swz_stage_from_name("convert"), SWZ_STAGE_COUNT);
     assert_int_equal(swz_stage_from_name(".glsl"), SWZ_STAGE_COUNT);
-    static const char *const unknown[] = {"", "vulkan1.5", "vulkan1.x", "glsl110", "glsl300", "essl", "essl330", "arb100"};
+    static const char *const unknown[] = {"",        "vulkan1.5", "vulkan1.x", "glsl110",
+                                          "glsl300", "essl",      "essl330",   "arb100"};
     for (size_t i = 0; i < COUNT_OF(unknown); i++)
         assert_false(swz_set_target(&(swz_options){0}, unknown[i]));
 }
