@@ -41,7 +41,9 @@ def attribute_arrays(reflection: Reflection, draw: script.Draw) -> list[tuple[st
             attribute = draw.attribute(input["name"], slot, input["location"])
             last = len(attribute.values) - 1
             numbers = [number for vertex in vertices for number in attribute.padded(min(vertex, last))]
-            arrays[input["location"] + slot] = (type.scalar, pack(type.format, numbers))
+            # Inputs may share a location by components, and one array then feeds them all.
+            if attribute in draw.attributes or input["location"] + slot not in arrays:
+                arrays[input["location"] + slot] = (type.scalar, pack(type.format, numbers))
     unused = ("float", bytes(16 * max(len(vertices), 1)))
     return [arrays.get(location, unused) for location in range(max(arrays, default=0) + 1)]
 

@@ -110,13 +110,12 @@ typedef struct TemporaryArray {
 } TemporaryArray;
 
 /* TGSI's names for what an input or an output is. */
+/* clang-format off */
 #define SEMANTICS(X)                                                                                                   \
-    X(GENERIC)                                                                                                         \
-    X(POSITION)                                                                                                        \
-    X(COLOR)                                                                                                           \
-    X(BCOLOR)                                                                                                          \
-    X(FOG) X(PSIZE) X(NORMAL) X(FACE) X(PRIM_ID) X(INSTANCEID) X(VERTEXID) X(STENCIL) X(CLIPDIST) X(CLIPVERTEX)        \
-        X(TEXCOORD) X(PCOORD) X(VIEWPORT_INDEX) X(LAYER) X(SAMPLEID) X(SAMPLEPOS) X(SAMPLEMASK) X(INVOCATIONID)
+    X(GENERIC) X(POSITION) X(COLOR) X(BCOLOR) X(FOG) X(PSIZE) X(NORMAL) X(FACE) X(PRIM_ID) X(INSTANCEID) X(VERTEXID)   \
+    X(STENCIL) X(CLIPDIST) X(CLIPVERTEX) X(TEXCOORD) X(PCOORD) X(VIEWPORT_INDEX) X(LAYER) X(SAMPLEID) X(SAMPLEPOS)     \
+    X(SAMPLEMASK) X(INVOCATIONID)
+/* clang-format on */
 
 typedef enum Semantic {
 #define X(id) SEMANTIC_##id,
