@@ -79,4 +79,11 @@ bool language_macro(const Language *language, const char *name, int *value);
 
 const char *extension_name(Extension extension); /* with its "GL_" */
 
+/* Follows an error that suggests --dialect. The rest would be read by the wrong rules too, so the call ends, except in
+ * the drop-in commands, which have no other dialect. */
+static inline void stop_for_dialect(const Language *language) {
+    if (!language->job->options->never_port)
+        job_stop(language->job);
+}
+
 #endif

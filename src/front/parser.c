@@ -37,6 +37,7 @@ void wrong_dialect(Parser *parser, Range range, const char *what) {
     else
         complain(parser, range, "%s exists only in Vulkan GLSL; if this is a Vulkan shader, use --dialect vulkan",
                  what);
+    stop_for_dialect(&parser->language);
 }
 
 NameId name_of(Parser *parser, Identifier *identifier) {

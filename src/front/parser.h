@@ -333,7 +333,7 @@ static inline bool is_bindless(const Parser *parser) {
     return has_extension(&parser->language, ARB_bindless_texture);
 }
 
-/* Reports that `what` belongs to the other API's GLSL, and suggests the option. */
+/* Reports that `what` belongs to the other API's GLSL, suggests the option, and stops. */
 COLD void wrong_dialect(Parser *parser, Range range, const char *what);
 
 /* ---- Scopes: scope.c ---- */

@@ -77,6 +77,8 @@ MISTAKES = [
     (shader("colour = vec4(id);", "layout(location = 1) in int @id;"), "flat"),
     (shader("@gl_FragColor = vec4(1.0);"), "--dialect opengl"),
     (shader("colour = vec4(time);", "uniform float @time;"), "--dialect opengl"),
+    (shader("gl_FragColor = texture2D(image, uv) * a * b;", "uniform float @a; uniform float b;"), "--dialect opengl"),
+    (shader("@gl_FragData[0] = texture2D(image, uv);"), "--dialect opengl"),
     (shader("colour = @texture2D(image, uv);"), "call texture()"),
     (shader("colour = @subgroupAdd(colour);"), "#extension GL_KHR_shader_subgroup_arithmetic"),
     (shader("float a = 1.0; c = vec4(a);", head="#version 300 es\nout vec4 @c;"), "precision mediump float;"),

@@ -414,7 +414,7 @@ bool builtin_explain_missing(const Language *language, Module *module, uint16_t 
         unmet = row_needs(family, first_row(family));
     }
     text_char(&what, '\'');
-    report_needs(language, unmet, range, text_finish(&what));
+    report_needs(language, unmet, range, text_finish(&what), NULL);
     return true;
 }
 

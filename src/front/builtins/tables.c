@@ -45,13 +45,18 @@ unsigned table_find(const Table *table, const char *name) {
     return found;
 }
 
+static bool is_of_other_dialect(const Language *language, unsigned restrictions) {
+    return restrictions &
+           (language->dialect.vulkan ? ONLY_OPENGL | ONLY_COMPATIBILITY : ONLY_VULKAN | ONLY_RELAXED_VULKAN);
+}
+
 /* The rest of a sentence about the built-in, or NULL if no restriction shuts it out. */
 static const char *broken_restriction(const Language *language, unsigned restrictions) {
     Dialect dialect = language->dialect;
-    if (restrictions & (ONLY_OPENGL | ONLY_COMPATIBILITY) && dialect.vulkan)
-        return "is not in Vulkan GLSL; an OpenGL shader needs --dialect opengl";
-    if (restrictions & (ONLY_VULKAN | ONLY_RELAXED_VULKAN) && !dialect.vulkan)
-        return "is only in Vulkan GLSL, which needs --dialect vulkan and #version 140 or 310 es or later";
+    if (is_of_other_dialect(language, restrictions))
+        return dialect.vulkan
+                   ? "is not in Vulkan GLSL; an OpenGL shader needs --dialect opengl"
+                   : "is only in Vulkan GLSL, which needs --dialect vulkan and #version 140 or 310 es or later";
     if (restrictions & ONLY_RELAXED_VULKAN && !language->job->options->relaxed_vulkan_rules)
         return "needs Vulkan's relaxed rules";
     if (restrictions & ONLY_DROP_IN && !language->job->options->never_port)
@@ -76,7 +81,7 @@ static GateRow gate_row(Gate gate) {
     return gate < FIRST_GATE ? (GateRow){0, {0, 0, {gate}}} : gates[gate - FIRST_GATE];
 }
 
-void report_needs(const Language *language, Needs needs, Range range, const char *what) {
+void report_needs(const Language *language, Needs needs, Range range, const char *what, const char *note) {
     if (!suits_stage(language, needs.stages)) {
         report_error(language->job, range, "%s is not available in the %s stage", what,
                      stage_description(language->stage));
@@ -91,6 +96,10 @@ void report_needs(const Language *language, Needs needs, Range range, const char
             report_error(language->job, range, "%s %s", what, broken);
         else
             report_unavailable(language, &row.availability, range, what);
+        if (note)
+            report_note(language->job, range, "%s", note);
+        if (is_of_other_dialect(language, row.restrictions))
+            stop_for_dialect(language);
         return;
     }
 }

@@ -99,8 +99,8 @@ static inline bool needs_are_met(const Language *language, Needs needs) {
            gate_is_open(language, needs.gates[1]) && gate_is_open(language, needs.gates[2]);
 }
 
-/* Reports the first need that is not met. */
-COLD void report_needs(const Language *language, Needs needs, Range range, const char *what);
+/* Reports the first need that is not met, and then the note, if there is one. */
+COLD void report_needs(const Language *language, Needs needs, Range range, const char *what, const char *note);
 
 /* Warns if only an extension that is set to `warn` opens the gate. */
 void warn_of_gate(const Language *language, Gate gate, Range range, const char *name);

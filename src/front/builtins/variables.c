@@ -284,6 +284,12 @@ bool builtin_declare(const Language *language, Module *module, const char *name,
     return false;
 }
 
+static const char *vulkan_name_note(const char *name) {
+    if (same_string(name, "gl_InstanceID"))
+        return "Vulkan's is 'gl_InstanceIndex', which counts from the base instance";
+    return same_string(name, "gl_VertexID") ? "Vulkan's is 'gl_VertexIndex'" : NULL;
+}
+
 bool builtin_explain_missing_name(const Language *language, const char *name, Range range) {
     unsigned first = table_find(&variable_table, name), nearest = first;
     if (first == variable_table.count)
@@ -291,11 +297,8 @@ bool builtin_explain_missing_name(const Language *language, const char *name, Ra
     FOR_FAMILY (row, &variable_table, first)
         if (!suits_stage(language, variable_rows[nearest].stages))
             nearest = row;
-    report_needs(language, row_needs(nearest), range, arena_printf(language->job->results, "'%s'", name));
-    if (language->dialect.vulkan && same_string(name, "gl_VertexID"))
-        report_note(language->job, range, "Vulkan's is 'gl_VertexIndex'");
-    if (language->dialect.vulkan && same_string(name, "gl_InstanceID"))
-        report_note(language->job, range, "Vulkan's is 'gl_InstanceIndex', which counts from the base instance");
+    report_needs(language, row_needs(nearest), range, arena_printf(language->job->results, "'%s'", name),
+                 language->dialect.vulkan ? vulkan_name_note(name) : NULL);
     return true;
 }
 

@@ -166,9 +166,12 @@ Expr *make_constructor(Parser *parser, const Type *type, Expr *arguments, Range 
     case TYPE_STRUCT: return make_from_parts(parser, type, arguments, range);
     case TYPE_COOPERATIVE_MATRIX: return make_cooperative_matrix(parser, type, arguments, range);
     default:
-        if (type->kind == TYPE_TEXTURE && arguments->type->kind == TYPE_SAMPLER)
-            return REJECT(parser, range, "in Vulkan GLSL '%s' is a type; call texture(), or use --dialect opengl",
-                          spell(parser, type));
+        if (type->kind == TYPE_TEXTURE && arguments->type->kind == TYPE_SAMPLER) {
+            complain(parser, range, "in Vulkan GLSL '%s' is a type; call texture(), or use --dialect opengl",
+                     spell(parser, type));
+            stop_for_dialect(&parser->language);
+            return error_expr(parser, range);
+        }
         if (type->kind == TYPE_SAMPLER && is_vulkan(parser))
             return make_combined_sampler(parser, type, arguments, range);
         return REJECT(parser, range, "'%s' cannot be made from '%s'", spell(parser, type),
