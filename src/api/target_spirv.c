@@ -17,6 +17,9 @@ void compile_to_spirv(Job *job, Program *program, Outputs *outputs) {
     const swz_options *options = job->options;
     SpirvTarget target = target_of(options);
 
+    if (options->target == SWZ_TARGET_OPENGL)
+        split_shared_uniforms(program);
+
     FOR_EACH_STAGE (module, program)
         if (options->optimization == SWZ_OPTIMIZE_NONE && spirv_needs_inlining(module))
             inline_calls(module, INLINE_OPAQUE);

@@ -72,6 +72,9 @@ void prepare_for_vulkan(Program *program);
  * their initializers; samplers leave structs; blocks have bindings. A Vulkan program is ported. */
 void prepare_for_opengl(Program *program);
 
+/* After that, and after reflecting: a struct uniform that several stages use becomes one uniform for each leaf. */
+void split_shared_uniforms(Program *program);
+
 /* For targets that keep the source's interface, but lack subroutines. */
 void lower_subroutines(Program *program);
 

@@ -137,6 +137,21 @@ class Declarations(Case):
                                            stage="vert", target="opengl"))
 
 
+class OpenGl(Case):
+    def test_a_struct_that_stages_share_keeps_its_locations_and_values(self):
+        head = ("#version 450\nstruct Light { float gain[2]; vec2 at; };\nlayout(location = 4) uniform Light lights[2]"
+                " = Light[](Light(float[](1, 2), vec2(3)), Light(float[](4, 5), vec2(6)));\n")
+        sources = [("vert", head + "void main() { gl_Position = lights[gl_VertexID].at.xyxy; }"),
+                   ("frag", head + "out vec4 color; void main() { color = vec4(lights[1].gain[0]); }")]
+        program = compiler.link(compiler.write_sources(sources, self.folder), self.folder / "out", "--target", "opengl")
+        self.assertEqual([uniform["location"] for uniform in program.reflection()["uniforms"]], [4, 6, 7, 9])
+        for module in program.stages.values():
+            compiler.validate(module, "opengl4.5")
+            listing = compiler.execute(["spirv-dis", module]).stdout
+            self.assertEqual(re.findall(r"%lights\w+ Location (\d+)", listing), ["4", "6", "7", "9"])
+            self.assertEqual(len(re.findall(r"OpVariable %\w+ UniformConstant %", listing)), 4)
+
+
 class Code(Case):
     LOOP = COMPUTE + """layout(binding = 0) buffer Data { int count; vec4 items[][2]; };
         void main() {
