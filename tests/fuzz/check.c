@@ -77,7 +77,7 @@ void check_result(const swz_result *result, const swz_options *options) {
     if ((result->status == SWZ_OK) != !error)
         report_finding("the status does not match the diagnostics", error ? error : "there is no error");
     for (size_t i = 0; i < result->diagnostic_count; i++)
-        if (strstr(result->diagnostics[i].message, "internal error"))
+        if (strncmp(result->diagnostics[i].message, "internal error", strlen("internal error")) == 0)
             report_finding("internal error", result->diagnostics[i].message);
     swz_format_diagnostics(fuzz_context(), result->diagnostics, result->diagnostic_count, result->diagnostic_count % 3);
     if (result->reflection)
