@@ -1,6 +1,7 @@
 /* The steps to GLSL and ESSL. */
 #include "api/optimize.h"
 #include "api/pipeline.h"
+#include "api/read_back.h"
 #include "back/glsl/glsl.h"
 #include "link/glsl_interface.h"
 #include "lower/lower.h"
@@ -97,6 +98,8 @@ void compile_to_glsl(Job *job, Program *program, Outputs *outputs) {
         if (dump_instead(job, outputs, module))
             continue;
         Text text = glsl_write(module, target);
+        if (!native)
+            read_back(module, &text);
         add_text_output(job, outputs, module->stage, "glsl", &text);
         add_stats(job, outputs, (swz_stats){.stage = module->stage, .bytes = text.count});
     }

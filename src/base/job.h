@@ -22,7 +22,7 @@ typedef struct Job {
     Locator locator;
     Array(swz_diagnostic) diagnostics;
     uint32_t error_count;
-    bool usage_error;
+    bool usage_error, past_limit;
     bool dropping_notes; /* the last warning was not kept */
 } Job;
 

@@ -88,6 +88,7 @@ void report_note(Job *job, Range range, const char *format, ...) {
 }
 
 void report_limit(Job *job, Range range, Limit limit, const char *what) {
+    job->past_limit = true;
     report_error(job, range, "%s is past the limit %s (%ld)", what, limit_name(limit), (long)job->limits[limit]);
 }
 

@@ -377,14 +377,14 @@ COLD void report_undeclared(Parser *parser, Identifier *identifier, Range range,
 
 /* ---- Spelling suggestions: spelling.c ---- */
 
-/* Start with {misspelt name}, and offer it every candidate. */
+/* Start with {misspelt name}, and offer it, as `user`, every candidate. */
 typedef struct Speller {
     const char *given, *best;
     unsigned distance;
     char copy[64];
 } Speller;
 
-void offer_spelling(void *speller, const char *candidate);
+void offer_spelling(void *user, const char *candidate);
 
 /* "; did you mean 'x'?", or "". */
 const char *spelling_hint(Parser *parser, const Speller *speller);

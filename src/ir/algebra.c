@@ -145,7 +145,7 @@ static void pack(Scalar field, const Numeric *vector, Numeric *word) {
     FOR_RANGE (i, vector->type->rows) {
         double number = bits_to_real(SCALAR_FLOAT, vector->bits[i]);
         if (!scalar_is_float(field))
-            number = nearbyint((float)(fmin(fmax(number, scalar_is_signed(field) ? -1 : 0), 1) * field_scale(field)));
+            number = nearbyintf((float)(fmin(fmax(number, scalar_is_signed(field) ? -1 : 0), 1) * field_scale(field)));
         fields.bits[i] = real_to_bits(field, number);
     }
     reinterpret(&fields, word);

@@ -25,7 +25,7 @@ const uint16_t op_traits[OP_COUNT] = {
 #undef OP
 };
 
-const int8_t op_operand_counts[OP_COUNT] = {
+const int16_t op_operand_counts[OP_COUNT] = {
 #define OP(id, operands, traits, spelling) operands,
 #include "ir/ops.def"
 #undef OP

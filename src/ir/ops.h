@@ -34,7 +34,7 @@ typedef enum OpTrait {
 enum { ANY_OPERAND_COUNT = -1 };
 
 extern const uint16_t op_traits[OP_COUNT];
-extern const int8_t op_operand_counts[OP_COUNT];
+extern const int16_t op_operand_counts[OP_COUNT];
 
 const char *op_name(Op op);     /* "INVERSE_SQRT" */
 const char *op_spelling(Op op); /* "inversesqrt" */

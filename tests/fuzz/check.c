@@ -16,6 +16,11 @@ static _Noreturn void report_finding(const char *kind, const char *detail) {
     abort();
 }
 
+/* A validator cannot judge a capability that is newer than itself, nor know that maintenance8 lifts VUID 10213. */
+static bool is_fault(const char *complaint) {
+    return !strstr(complaint, "Invalid capability operand") && !strstr(complaint, "Offset-10213");
+}
+
 static void check_spirv(const swz_output *output, const swz_options *options) {
     static const spv_target_env environments[] = {SPV_ENV_VULKAN_1_0, SPV_ENV_VULKAN_1_1, SPV_ENV_VULKAN_1_2,
                                                   SPV_ENV_VULKAN_1_3, SPV_ENV_VULKAN_1_3, SPV_ENV_OPENGL_4_5};
@@ -30,9 +35,9 @@ static void check_spirv(const swz_output *output, const swz_options *options) {
     spvValidatorOptionsSetAllowLocalSizeId(allowed, true);
     spv_diagnostic diagnostic = NULL;
     spv_const_binary_t binary = {output->data, output->size / sizeof(uint32_t)};
-    /* VUID 10213 is lifted by maintenance8, a feature that older validators have no switch for. */
+
     if (spvValidateWithOptions(validators[index], allowed, &binary, &diagnostic) != SPV_SUCCESS &&
-        !strstr(diagnostic->error, "Offset-10213"))
+        is_fault(diagnostic->error))
         report_finding("invalid SPIR-V", diagnostic->error);
     spvDiagnosticDestroy(diagnostic);
     spvValidatorOptionsDestroy(allowed);

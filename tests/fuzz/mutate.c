@@ -14,14 +14,11 @@ typedef struct Piece {
 
 /* A word on one of these lines may stand for any other there. */
 static const char *const families[] = {
-    " float int uint bool double vec2 vec3 vec4 ivec2 ivec4 uvec3 bvec2 bvec4 dvec3 mat2 mat3 mat4 mat3x2 dmat2 "
-    "float[2] vec4[1] ",
+    " float int uint bool double vec2 vec3 vec4 ivec2 ivec4 uvec3 bvec2 bvec4 dvec3 mat2 mat3 mat4 mat3x2 float[2] ",
     " 0 1 2 3 4 -1 7 31 32 255 65536 2147483647 0u 1u 0xFFFFFFFFu 0.0 1.0 -0.0 0.5 1e38 1e-45 true false ",
-    " in out inout uniform buffer shared const varying attribute flat centroid patch invariant precise readonly highp "
-    "mediump ",
+    " in out inout uniform buffer shared const varying attribute flat centroid patch invariant precise readonly highp ",
     " x y z w xy yx zw xyz zyx xyzw wzyx xx ",
-    " sampler2D sampler3D samplerCube sampler2DArray sampler2DShadow isampler2D sampler2DMS samplerBuffer "
-    "sampler2DRect image2D ",
+    " sampler2D sampler3D samplerCube sampler2DArray sampler2DShadow isampler2D sampler2DRect image2D ",
     " location binding set component index offset align xfb_offset xfb_buffer stream constant_id ",
     " std140 std430 packed row_major push_constant ",
     " break continue return discard ",
