@@ -33,6 +33,16 @@ static const Target targets[] = {
     [SWZ_TARGET_GX2] = {prepare_for_machine, compile_to_r600},
 };
 
+/* These bring operations that only the writer of Vulkan's SPIR-V knows. */
+static COLD void refuse_vulkan_extensions(const Program *program) {
+    static const char names[][36] = {"GL_EXT_structured_descriptor_heap", "GL_EXT_descriptor_heap", "GL_EXT_abort",
+                                     "GL_QCOM_image_processing3"};
+    FOR_EACH_STAGE (module, program)
+        FOR_RANGE (i, COUNT_OF(names))
+            if (module_has_extension(module, names[i]))
+                fail(program->job, at(0), "only a Vulkan target can express %s", names[i]);
+}
+
 void run_pipeline(Job *job, Program *program, bool reflect, Outputs *outputs) {
     const swz_options *options = job->options;
     const Target *target = &targets[options->target];
@@ -40,6 +50,8 @@ void run_pipeline(Job *job, Program *program, bool reflect, Outputs *outputs) {
     if (options->goal == SWZ_GOAL_VERDICT)
         return;
 
+    if (program->dialect.vulkan && options->target != SWZ_TARGET_VULKAN)
+        refuse_vulkan_extensions(program);
     if (target->prepare)
         target->prepare(program);
     after_program_step(program, "preparing for the target");

@@ -45,7 +45,7 @@ static void parse_attribute(Parser *parser, uint32_t *mask, Value *numbers) {
     const Attribute *row = attributes, *end = attributes + COUNT_OF(attributes);
     while (name && row < end && !same_string(row->name, name->text))
         row++;
-    if (!name)
+    if (!name || same_string(name->text, "multiple_wait_queuesQCOM")) /* only a hint */
         return;
     if (row == end || row->takes_number != (number != NULL)) {
         caution(parser, range, "the attribute '%s' is not known in this form, and is ignored", name->text);

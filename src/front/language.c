@@ -7,10 +7,8 @@ typedef struct ExtensionRow {
     char name[48];
     uint16_t desktop, es;
     uint8_t dialects;
-    uint8_t implied[MOST_IMPLIED];
+    uint16_t implied[MOST_IMPLIED];
 } ExtensionRow;
-
-_Static_assert(EXTENSION_COUNT <= 256, "an implied extension is a byte");
 
 #define DIALECTS_AND_IMPLIED(dialects, ...)                                                                            \
     IN_##dialects, {                                                                                                   \

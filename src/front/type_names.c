@@ -3,7 +3,7 @@
 #include "front/keywords.h"
 
 typedef struct ScalarName {
-    char name[12], prefix[6];
+    char name[14], prefix[8];
     uint8_t scalar, feature;
 } ScalarName;
 
@@ -26,6 +26,10 @@ static const ScalarName scalar_names[] = {
     {"float64_t", "f64", SCALAR_DOUBLE, FEATURE_FLOAT64},
     {"bfloat16_t", "bf16", SCALAR_BFLOAT16, FEATURE_BFLOAT16},
     {"floate2m1_t", "fe2m1", SCALAR_E2M1, FEATURE_E2M1},
+    {"floate2m3_t", "fe2m3", SCALAR_E2M3, FEATURE_E2M3},
+    {"floate3m2_t", "fe3m2", SCALAR_E3M2, FEATURE_E3M2},
+    {"floatue8m0_t", "fue8m0", SCALAR_UE8M0, FEATURE_UE8M0},
+    {"floatmxint8_t", "fmxint8", SCALAR_MXINT8, FEATURE_MXINT8},
     {"floate5m2_t", "fe5m2", SCALAR_E5M2, FEATURE_E5M2},
     {"floate4m3_t", "fe4m3", SCALAR_E4M3, FEATURE_E4M3},
 };
@@ -191,8 +195,8 @@ static bool may_be_type_name(const char *text) {
     static const uint32_t second_characters[32] = {['a' & 31] = LETTER('t'),
                                                    ['b' & 31] = LETTER('o') | LETTER('v') | LETTER('f'),
                                                    ['d' & 31] = LETTER('o') | LETTER('v') | LETTER('m'),
-                                                   ['f' & 31] = LETTER('l') | LETTER('e') | LETTER('1') | LETTER('3') |
-                                                                LETTER('6'),
+                                                   ['f' & 31] = LETTER('l') | LETTER('e') | LETTER('u') | LETTER('m') |
+                                                                LETTER('1') | LETTER('3') | LETTER('6'),
                                                    ['i' & 31] = AFTER_SIGN | LETTER('n') | LETTER('m'),
                                                    ['m' & 31] = LETTER('a'),
                                                    ['s' & 31] = LETTER('a') | LETTER('u'),

@@ -4,8 +4,17 @@
 
 #include "base/number.h"
 
+/* OCP Microscaling Formats 1.0: E8M0 is an exponent alone, and INT8 counts sixty-fourths. */
+enum { UE8M0_BIAS = 127, UE8M0_NAN = 255, MXINT8_ONE = 64, MXINT8_MOST = 127 };
+
 static SmallFloat small_format(Scalar scalar) {
-    static const SmallFloat formats[] = {{2, 1, TOP_IS_NUMBERS}, {5, 2}, {4, 3, TOP_HAS_ONE_NAN}, {8, 7}, {5, 10}};
+    static const SmallFloat formats[] = {{2, 1, TOP_IS_NUMBERS},
+                                         {2, 3, TOP_IS_NUMBERS},
+                                         {3, 2, TOP_IS_NUMBERS},
+                                         [SCALAR_E5M2 - SCALAR_E2M1] = {5, 2},
+                                         {4, 3, TOP_HAS_ONE_NAN},
+                                         {8, 7},
+                                         {5, 10}};
     return formats[scalar - SCALAR_E2M1];
 }
 
@@ -23,6 +32,10 @@ double bits_to_real(Scalar scalar, uint64_t bits) {
         return float_from_bits((uint32_t)bits);
     if (scalar == SCALAR_DOUBLE)
         return double_from_bits(bits);
+    if (scalar == SCALAR_UE8M0)
+        return bits == UE8M0_NAN ? NAN : ldexp(1, (int)bits - UE8M0_BIAS);
+    if (scalar == SCALAR_MXINT8)
+        return (double)bits_to_integer(SCALAR_INT8, bits) / MXINT8_ONE;
     if (scalar_is_float(scalar))
         return small_float_decode(small_format(scalar), (uint32_t)bits);
     return scalar_is_signed(scalar) ? (double)bits_to_integer(scalar, bits) : (double)bits;
@@ -47,6 +60,13 @@ uint64_t real_to_bits(Scalar scalar, double number) {
         return isnan(number) ? 0x7FC00000 : float_to_bits((float)number);
     if (scalar == SCALAR_DOUBLE)
         return isnan(number) ? 0x7FF8000000000000 : double_to_bits(number);
+    /* These two round as in glslang: down, and half away from zero. */
+    if (scalar == SCALAR_UE8M0)
+        return number <= 0         ? 0
+               : !isfinite(number) ? UE8M0_NAN
+                                   : (uint64_t)MIN(MAX(ilogb(number) + UE8M0_BIAS, 0), UE8M0_NAN);
+    if (scalar == SCALAR_MXINT8)
+        return real_to_integer_bits(SCALAR_INT8, MAX(round(number * MXINT8_ONE), -MXINT8_MOST));
     if (scalar_is_float(scalar))
         return small_float_encode(small_format(scalar), number);
     return scalar == SCALAR_BOOL ? number != 0 : real_to_integer_bits(scalar, number);

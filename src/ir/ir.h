@@ -117,6 +117,7 @@ typedef struct Variable {
     const Type *type;
     Value value;       /* its OP_VARIABLE */
     Value initializer; /* a constant, or none. A private variable with QUALIFIER_READONLY is a constant table. */
+    Value heap_offset; /* of a heap block, in the front end: see parse_heap_offset() */
     Position position;
     uint8_t storage;
     bool per_vertex; /* its outermost array is by vertex or primitive, as with a geometry shader's inputs */

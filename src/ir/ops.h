@@ -53,6 +53,7 @@ typedef enum TextureOperand {
     TEXTURE_DX,
     TEXTURE_DY,
     TEXTURE_LEAST_LOD,
+    TEXTURE_FOOTPRINT, /* of a gather, where it is no square: the constant of SPV_QCOM_image_processing3 */
     TEXTURE_OPERAND_COUNT
 } TextureOperand;
 

@@ -46,6 +46,8 @@ const char *storage_keyword(Storage storage) {
                                         "shaderRecordEXT",
                                         "hitObjectAttributeEXT",
                                         "tileImageEXT",
+                                        "resourceheap",
+                                        "samplerheap",
                                         "local",
                                         "pointer",
                                         "texel"};

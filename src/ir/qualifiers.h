@@ -24,11 +24,17 @@ typedef enum Storage {
     STORAGE_SHADER_RECORD,
     STORAGE_HIT_OBJECT_ATTRIBUTE,
     STORAGE_TILE_IMAGE,
+    STORAGE_RESOURCE_HEAP, /* code never names these two's variables: see OP_DEREFERENCE */
+    STORAGE_SAMPLER_HEAP,
     /* Only of places, never of variables. */
     STORAGE_LOCAL,
     STORAGE_POINTER,
     STORAGE_TEXEL
 } Storage;
+
+static inline bool is_heap(Storage storage) {
+    return storage == STORAGE_RESOURCE_HEAP || storage == STORAGE_SAMPLER_HEAP;
+}
 
 /* NONE wherever precision means nothing, as in all of desktop OpenGL. */
 typedef enum Precision { PRECISION_NONE, PRECISION_LOW, PRECISION_MEDIUM, PRECISION_HIGH } Precision;
@@ -64,7 +70,7 @@ typedef enum QualifierFlag {
     QUALIFIER_NONCOHERENT = 1 << 27, /* of such an output */
     QUALIFIER_EXPLICIT_INTERPOLATION = 1 << 28,
     QUALIFIER_PER_VIEW = 1 << 29,
-    QUALIFIER_DESCRIPTOR_HEAP = 1 << 30, /* an array with no binding; its `offset` is any stated stride */
+    QUALIFIER_DESCRIPTOR_HEAP = 1 << 30, /* a heap block, or an array whose `offset` is any stated stride */
 
     QUALIFIERS_INTERPOLATION = QUALIFIER_SMOOTH | QUALIFIER_FLAT | QUALIFIER_NOPERSPECTIVE | QUALIFIER_PER_VERTEX |
                                QUALIFIER_EXPLICIT_INTERPOLATION,
@@ -116,14 +122,14 @@ typedef struct Qualifiers {
     uint8_t precision, format;
     uint16_t builtin;
     int32_t location, component, index;
-    int32_t set, binding, input_attachment;
+    int32_t set, binding, input_attachment, descriptor_size;
     int32_t offset, alignment; /* an atomic counter's offset is always set */
     int32_t xfb_buffer, xfb_offset, stream;
     const Annotation *annotations;
 } Qualifiers;
 
 #define NO_QUALIFIERS                                                                                                  \
-    ((Qualifiers){0, 0, 0, 0, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, NULL})
+    ((Qualifiers){0, 0, 0, 0, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, UNSET, NULL})
 
 typedef enum Primitive {
     PRIMITIVE_POINTS,

@@ -5,7 +5,7 @@
     (((s) == SCALAR_BOOL     ? HOLDS_BOOL                                                                              \
       : (s) <= SCALAR_UINT64 ? HOLDS_INTEGER                                                                           \
                              : HOLDS_FLOAT) |                                                                          \
-     (SCALAR_BITS(s) == 4    ? HOLDS_4_BIT | HOLDS_8_BIT                                                               \
+     (SCALAR_BITS(s) < 8     ? HOLDS_SUB_BYTE | HOLDS_8_BIT                                                            \
       : SCALAR_BITS(s) == 8  ? HOLDS_8_BIT                                                                             \
       : SCALAR_BITS(s) == 16 ? HOLDS_16_BIT                                                                            \
       : SCALAR_BITS(s) == 64 ? HOLDS_64_BIT                                                                            \
@@ -32,6 +32,10 @@ const Type static_types[STATIC_TYPE_COUNT] = {
     EVERY_SHAPE(SCALAR_INT64),
     EVERY_SHAPE(SCALAR_UINT64),
     EVERY_SHAPE(SCALAR_E2M1),
+    EVERY_SHAPE(SCALAR_E2M3),
+    EVERY_SHAPE(SCALAR_E3M2),
+    EVERY_SHAPE(SCALAR_UE8M0),
+    EVERY_SHAPE(SCALAR_MXINT8),
     EVERY_SHAPE(SCALAR_E5M2),
     EVERY_SHAPE(SCALAR_E4M3),
     EVERY_SHAPE(SCALAR_BFLOAT16),
@@ -54,6 +58,10 @@ const ScalarSpelling scalar_spellings[SCALAR_COUNT] = {
     {"int64_t", "i64"},
     {"uint64_t", "u64"},
     {"floate2m1_t", "fe2m1"},
+    {"floate2m3_t", "fe2m3"},
+    {"floate3m2_t", "fe3m2"},
+    {"floatue8m0_t", "fue8m0"},
+    {"floatmxint8_t", "fmxint8"},
     {"floate5m2_t", "fe5m2"},
     {"floate4m3_t", "fe4m3"},
     {"bfloat16_t", "bf16"},

@@ -19,7 +19,11 @@ typedef enum Scalar {
     SCALAR_UINT,
     SCALAR_INT64,
     SCALAR_UINT64,
-    SCALAR_E2M1,
+    SCALAR_E2M1, /* this and the next four can only be moved and widened */
+    SCALAR_E2M3,
+    SCALAR_E3M2,
+    SCALAR_UE8M0,
+    SCALAR_MXINT8,
     SCALAR_E5M2,
     SCALAR_E4M3,
     SCALAR_BFLOAT16,
@@ -50,6 +54,7 @@ typedef enum TypeKind {
     TYPE_ATOMIC_COUNTER,
     TYPE_SUBROUTINE, /* `name` is that of the subroutine type */
     TYPE_TENSOR,     /* `length` is its rank */
+    TYPE_BUFFER,     /* a descriptor in a heap: `element` is its block, and `length` the block's Storage */
     TYPE_ACCELERATION_STRUCTURE,
     TYPE_RAY_QUERY,
     TYPE_HIT_OBJECT
@@ -57,6 +62,8 @@ typedef enum TypeKind {
 
 /* The opcodes of the types of TYPE_SPIRV that the language itself has. */
 typedef enum SpelledType {
+    SPELLED_INTEGER = 21,
+    SPELLED_FLOAT = 22,
     SPELLED_FUNCTION = 33,
     SPELLED_TENSOR_LAYOUT = 5370,
     SPELLED_TENSOR_VIEW = 5371
@@ -96,7 +103,7 @@ typedef enum Contents {
     HOLDS_POINTER = 1 << 12,
     HOLDS_UNSIZED_ARRAY = 1 << 13,
     HOLDS_SPECIALIZED_ARRAY = 1 << 14,
-    HOLDS_4_BIT = 1 << 15 /* which counts as 8 bits too */
+    HOLDS_SUB_BYTE = 1 << 15 /* which counts as 8 bits too */
 } Contents;
 
 /* The first three are also rules of layout; the rest are laid out as std140. */
@@ -164,7 +171,8 @@ static inline const Type *scalar_type(Scalar scalar) {
 
 #define SCALAR_BITS(s)                                                                                                 \
     ((s) == SCALAR_E2M1                                                                            ? 4u                \
-     : (s) == SCALAR_INT8 || (s) == SCALAR_UINT8 || (s) == SCALAR_E5M2 || (s) == SCALAR_E4M3       ? 8u                \
+     : (s) == SCALAR_E2M3 || (s) == SCALAR_E3M2                                                    ? 6u                \
+     : (s) == SCALAR_INT8 || (s) == SCALAR_UINT8 || ((s) >= SCALAR_UE8M0 && (s) <= SCALAR_E4M3)    ? 8u                \
      : (s) == SCALAR_INT16 || (s) == SCALAR_UINT16 || (s) == SCALAR_BFLOAT16 || (s) == SCALAR_HALF ? 16u               \
      : (s) == SCALAR_INT64 || (s) == SCALAR_UINT64 || (s) == SCALAR_DOUBLE                         ? 64u               \
                                                                                                    : 32u)
@@ -176,6 +184,10 @@ static inline unsigned scalar_bits(Scalar scalar) {
 
 static inline bool scalar_is_float(Scalar scalar) {
     return scalar >= SCALAR_E2M1;
+}
+
+static inline bool scalar_is_microscaling(Scalar scalar) {
+    return scalar >= SCALAR_E2M1 && scalar <= SCALAR_MXINT8;
 }
 
 static inline bool scalar_is_integer(Scalar scalar) {
@@ -262,7 +274,7 @@ const char *type_name(Arena *arena, const Type *type);
 
 /* How a scalar kind is spelled alone, and before "vec", "mat", "sampler" and the like. */
 typedef struct ScalarSpelling {
-    char name[12], prefix[6];
+    char name[14], prefix[8];
 } ScalarSpelling;
 extern const ScalarSpelling scalar_spellings[SCALAR_COUNT];
 

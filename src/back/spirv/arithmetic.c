@@ -285,8 +285,11 @@ static Id compute_specially(Writer *writer, const Inst *inst, const Type *first,
         return 0;
     default: break;
     }
-    if (inst->op >= OP_DFDX && !has_derivatives(writer->module))
-        spirv_refuse(writer, "derivatives in a stage that states no derivative group");
+    if (inst->op >= OP_DFDX && !has_derivatives(writer->module)) {
+        if (!module_has_extension(writer->module, "GL_NV_compute_shader_derivatives"))
+            spirv_refuse(writer, "derivatives in a stage that states no derivative group");
+        return spirv_number(writer, inst->type, 0); /* as that extension says */
+    }
     if (inst->op >= OP_DFDX_FINE && inst->op <= OP_FWIDTH_COARSE)
         spirv_capability(writer, SpvCapabilityDerivativeControl);
     bool only_32_bits = (inst->op >= OP_BITFIELD_EXTRACT && inst->op <= OP_FIND_MSB) || inst->op >= OP_DFDX;

@@ -183,6 +183,9 @@ static Id convert_cooperative_matrix(Writer *writer, Id matrix, const Type *from
 void spirv_convert(Writer *writer, Value value) {
     const Inst *inst = spirv_inst(writer, value);
     const Type *from = spirv_inst(writer, inst->few[0])->type, *to = inst->type;
+    if (UNLIKELY(scalar_is_microscaling(to->scalar)))
+        fail(writer->job, at(writer->position), "only a constant can be converted to '%s'; build its bits instead",
+             scalar_spellings[to->scalar].name);
     Id id = spirv_value(writer, inst->few[0]);
     if (!is_scalar_or_vector(to)) {
         spirv_slot(writer, value)->id = to->kind == TYPE_MATRIX ? convert_columns(writer, id, from, to)

@@ -397,6 +397,7 @@ void spirv_control(Writer *writer, Value value) {
     case OP_DISCARD_IF: discard_if(writer, inst); break;
     case OP_TERMINATE: terminate(writer, SpvOpTerminateInvocation, inst); break;
     case OP_IGNORE_INTERSECTION: terminate(writer, SpvOpIgnoreIntersectionKHR, inst); break;
+    case OP_ABORT: spirv_abort(writer, inst); break;
     case OP_TERMINATE_RAY: terminate(writer, SpvOpTerminateRayKHR, inst); break;
     default: terminate(writer, SpvOpEmitMeshTasksEXT, inst);
     }

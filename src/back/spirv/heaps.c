@@ -5,15 +5,19 @@ static Id untyped_pointer(Writer *writer, SpvStorageClass storage_class) {
     return spirv_declare_type(writer, SpvOpTypeUntypedPointerKHR, WORDS(storage_class));
 }
 
-Id spirv_heap(Writer *writer, const Variable *variable) {
-    bool of_samplers = without_arrays(variable->type)->kind == TYPE_SAMPLER_STATE;
+Id spirv_heap_pointer_type(Writer *writer) {
+    return untyped_pointer(writer, SpvStorageClassUniformConstant);
+}
+
+Id spirv_heap(Writer *writer, bool of_samplers) {
     Id *id = &writer->heaps[of_samplers];
     if (*id)
         return *id;
-    spirv_need_version(writer, 120, "a descriptor heap");
+    if (writer->version < 120)
+        spirv_extension(writer, "SPV_GOOGLE_hlsl_functionality1"); /* which has OpDecorateId */
     spirv_capability(writer, SpvCapabilityUntypedPointersKHR);
     spirv_capability(writer, SpvCapabilityDescriptorHeapEXT);
-    Id type = untyped_pointer(writer, SpvStorageClassUniformConstant);
+    Id type = spirv_heap_pointer_type(writer);
     *id = spirv_new_id(writer);
     spirv_emit(writer, SECTION_GLOBALS, SpvOpUntypedVariableKHR, WORDS(type, *id, SpvStorageClassUniformConstant));
     SPIRV_DECORATE(writer, *id, SpvDecorationBuiltIn,
@@ -30,7 +34,7 @@ static Id declare(Writer *writer, SpvOp op, Id operand) {
     return id;
 }
 
-static Id descriptor_size(Writer *writer, Id descriptor) {
+Id spirv_descriptor_size(Writer *writer, Id descriptor) {
     Id type = spirv_type(writer, UINT_TYPE), id = spirv_new_id(writer);
     spirv_emit(writer, SECTION_GLOBALS, SpvOpConstantSizeOfEXT, WORDS(type, id, descriptor));
     return id;
@@ -46,7 +50,7 @@ static Id view_type(Writer *writer, const Variable *variable, const Slot *slot) 
                         ? spirv_declare_type(writer, SpvOpTypeBufferEXT, WORDS(slot->storage_class))
                         : spirv_type_in_form(writer, element, slot->form);
     int32_t stated = variable->qualifiers.offset;
-    Id stride = stated == UNSET ? descriptor_size(writer, descriptor) : spirv_uint(writer, (uint32_t)stated);
+    Id stride = stated == UNSET ? spirv_descriptor_size(writer, descriptor) : spirv_uint(writer, (uint32_t)stated);
     Id start = spirv_uint(writer, 0), array = declare(writer, SpvOpTypeRuntimeArray, descriptor);
     spirv_emit(writer, SECTION_DECORATIONS, SpvOpDecorateId, WORDS(array, SpvDecorationArrayStrideIdEXT, stride));
     id = declare(writer, SpvOpTypeStruct, array);
@@ -61,10 +65,9 @@ static Id view_type(Writer *writer, const Variable *variable, const Slot *slot) 
 
 Id spirv_heap_element(Writer *writer, const Inst *inst, const Slot *slot) {
     const Variable *variable = place_variable(writer->function, inst->few[0]);
-    Id descriptor =
-        SPIRV_RESULT(writer, SpvOpUntypedAccessChainKHR, untyped_pointer(writer, SpvStorageClassUniformConstant),
-                     view_type(writer, variable, slot), spirv_value(writer, variable->value), spirv_index(writer, 0),
-                     spirv_value(writer, inst->few[1]));
+    Id descriptor = SPIRV_RESULT(writer, SpvOpUntypedAccessChainKHR, spirv_heap_pointer_type(writer),
+                                 view_type(writer, variable, slot), spirv_value(writer, variable->value),
+                                 spirv_index(writer, 0), spirv_value(writer, inst->few[1]));
     if (inst->type->kind != TYPE_BLOCK)
         return descriptor;
     Id block = spirv_type_in_form(writer, inst->type, slot->form);

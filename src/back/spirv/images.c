@@ -168,13 +168,19 @@ static Id gather(Access *access) {
         add_operand(access, compares ? TEXTURE_REFERENCE : TEXTURE_DATA);
     else
         add(access, spirv_index(writer, 0));
+    Value footprint = operand(access->inst, TEXTURE_FOOTPRINT);
+    if (footprint) {
+        spirv_capability(writer, constant_integer(writer->module, footprint) ? SpvCapabilityImageGatherExtendedModesQCOM
+                                                                             : SpvCapabilityImageGatherLinearQCOM);
+        add(access, spirv_value(writer, footprint));
+    }
     if (has(access, TEXTURE_BIAS) || has(access, TEXTURE_LOD))
         spirv_capability(writer, SpvCapabilityImageGatherBiasLodAMD);
     add_optional(access, TEXTURE_BIAS, SpvImageOperandsBiasMask);
     add_optional(access, TEXTURE_LOD, SpvImageOperandsLodMask);
     add_last_operands(access);
     return compares ? finish(access, SpvOpImageDrefGather, SpvOpImageSparseDrefGather)
-                    : finish(access, SpvOpImageGather, SpvOpImageSparseGather);
+                    : finish(access, footprint ? SpvOpImageGatherQCOM : SpvOpImageGather, SpvOpImageSparseGather);
 }
 
 static Id access_texel(Access *access) {

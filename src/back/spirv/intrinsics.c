@@ -214,7 +214,7 @@ static Id write_ballot_64(const Draft *draft) {
 /* The opcodes run signed, unsigned, mixed; a mixed product has its signed operand first. */
 static void draft_dot(Draft *draft) {
     const Type *a = argument_type(draft, 0), *b = argument_type(draft, 1);
-    bool a_signed = scalar_is_signed(a->scalar), b_signed = scalar_is_signed(b->scalar);
+    bool a_signed = scalar_is_signed(without_arrays(a)->scalar), b_signed = scalar_is_signed(without_arrays(b)->scalar);
     bool packed = a->kind == TYPE_SCALAR, swapped = b_signed && !a_signed;
     draft->row.op += a_signed != b_signed ? SpvOpSUDot - SpvOpSDot : a_signed ? 0 : SpvOpUDot - SpvOpSDot;
     add_argument(draft, swapped);

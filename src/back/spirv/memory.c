@@ -149,28 +149,11 @@ static Id write_texel_pointer(Writer *writer, const Inst *inst) {
                         spirv_value(writer, inst->few[1]), sample);
 }
 
-void spirv_place(Writer *writer, Value value) {
-    enum { MOST_ALIGNMENT = 1 << 15 };
+/* The slot is still its parent's. */
+static void step_to_place(Writer *writer, Value value) {
     const Inst *inst = &writer->function->body.insts[value];
+    const Type *whole = spirv_inst(writer, inst->few[0])->type;
     Slot *slot = &writer->slots[value];
-    Value parent = inst->few[0];
-    const Type *whole = spirv_inst(writer, parent)->type;
-    if (inst->op == OP_DEREFERENCE) {
-        *slot = (Slot){.id = spirv_value(writer, parent),
-                       .form = block_form(inst->type),
-                       .storage_class = SpvStorageClassPhysicalStorageBuffer,
-                       .alignment = (uint16_t)MIN(whole->length, MOST_ALIGNMENT)};
-        return;
-    }
-    if (is_global(parent))
-        spirv_value(writer, parent);
-    *slot = *spirv_slot(writer, parent);
-    slot->id = 0;
-    /* Any invocation may choose any descriptor of a heap, so that needs no decoration. */
-    if (UNLIKELY(slot->flags & QUALIFIER_DESCRIPTOR_HEAP) && is_global(parent)) {
-        slot->id = spirv_heap_element(writer, inst, slot);
-        return;
-    }
     switch (inst->op) {
     case OP_MEMBER: step_to_member(writer, slot, whole, inst->immediate); break;
     case OP_INDEX: step_to_element(writer, slot, whole, inst); break;
@@ -186,6 +169,37 @@ void spirv_place(Writer *writer, Value value) {
     slot->id = inst->op == OP_TEXEL ? write_texel_pointer(writer, inst) : write_access_chain(writer, value);
     if (slot->flags & QUALIFIER_NONUNIFORM)
         spirv_mark_nonuniform(writer, slot->id);
+}
+
+void spirv_place(Writer *writer, Value value) {
+    enum { MOST_ALIGNMENT = 1 << 15 };
+    const Inst *inst = &writer->function->body.insts[value];
+    Slot *slot = &writer->slots[value];
+    Value parent = inst->few[0];
+    const Type *whole = spirv_inst(writer, parent)->type;
+    if (UNLIKELY(inst->op == OP_DEREFERENCE && whole->kind != TYPE_POINTER)) {
+        *slot = (inst->immediate ? spirv_enter_heap_block : spirv_enter_buffer)(writer, inst);
+        return;
+    }
+    if (inst->op == OP_DEREFERENCE) {
+        *slot = (Slot){.id = spirv_value(writer, parent),
+                       .form = block_form(inst->type),
+                       .storage_class = SpvStorageClassPhysicalStorageBuffer,
+                       .alignment = (uint16_t)MIN(whole->length, MOST_ALIGNMENT)};
+        return;
+    }
+    if (is_global(parent))
+        spirv_value(writer, parent);
+    *slot = *spirv_slot(writer, parent);
+    slot->id = 0;
+    /* Any invocation may choose any descriptor of a heap, so that needs no decoration. */
+    bool in_heap = UNLIKELY(slot->flags & QUALIFIER_DESCRIPTOR_HEAP);
+    if (in_heap && is_global(parent))
+        slot->id = spirv_heap_element(writer, inst, slot);
+    else if (in_heap && slot->storage_class == SpvStorageClassUniformConstant && slot->form.layout == LAYOUT_EXPLICIT)
+        spirv_step_in_heap_block(writer, value);
+    else
+        step_to_place(writer, value);
 }
 
 Id spirv_array_length(Writer *writer, const Inst *inst) {
@@ -310,7 +324,10 @@ void spirv_store(Writer *writer, Value place, Id value) {
 void spirv_write_load(Writer *writer, Value value) {
     const Inst *inst = &writer->function->body.insts[value];
     if (UNLIKELY(is_opaque(inst->type))) {
-        writer->slots[value].id = spirv_load(writer, inst->few[0]);
+        if (inst->type->kind == TYPE_BUFFER) /* OpBufferPointerEXT takes it where it lies */
+            writer->slots[value] = *place_slot(writer, inst->few[0]);
+        else
+            writer->slots[value].id = spirv_load(writer, inst->few[0]);
         return;
     }
     const Slot *slot = place_slot(writer, inst->few[0]);

@@ -169,6 +169,20 @@ static void write_fragment_origin(Writer *writer, const Modes *modes) {
         SPIRV_MODE(writer, SpvExecutionModePixelCenterInteger);
 }
 
+static COLD void write_micromap_mode(Writer *writer, const Modes *modes) {
+    const Stream *globals = &writer->module->globals;
+    spirv_capability(writer, SpvCapabilityRayTracingOpacityMicromapExecutionModeKHR);
+    Id enabled = 0;
+    FOR_RANGE (i, has_mode(modes, MODE_OPACITY_MICROMAPS_ID) ? globals->count : 0)
+        if (globals->insts[i].op == OP_SPEC_CONSTANT &&
+            globals->insts[i].immediate == (uint32_t)modes->values[MODE_OPACITY_MICROMAPS_ID])
+            enabled = spirv_value(writer, i | GLOBAL_VALUE);
+    if (!enabled)
+        enabled = spirv_scalar_constant(writer, SCALAR_BOOL, mode_or(modes, MODE_OPACITY_MICROMAPS, 0));
+    spirv_emit(writer, SECTION_MODES, SpvOpExecutionModeId,
+               WORDS(writer->entry_point, SpvExecutionModeOpacityMicromapIdKHR, enabled));
+}
+
 void spirv_write_modes(Writer *writer) {
     const Module *module = writer->module;
     const Modes *modes = &module->modes;
@@ -201,6 +215,8 @@ void spirv_write_modes(Writer *writer) {
         break;
     default: break;
     }
+    if (module_has_extension(module, "GL_EXT_opacity_micromap_ray_query_mode"))
+        write_micromap_mode(writer, modes);
     if (modes->stated)
         write_stated_modes(writer, modes);
     spirv_annotate(writer, writer->entry_point, UNSET, module->annotations);

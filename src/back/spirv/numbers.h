@@ -200,5 +200,22 @@
 #define SpvOpCompositeConstructCoopMatQCOM 4540
 #define SpvOpCompositeExtractCoopMatQCOM 4541
 #define SpvOpExtractSubArrayQCOM 4542
+#define SpvCapabilityImageGatherLinearQCOM 4543
+#define SpvCapabilityImageGatherExtendedModesQCOM 4544
+#define SpvOpImageGatherQCOM 4545
+#define SpvOpAbortKHR 5121
+#define SpvOpConstantDataKHR 5147
+#define SpvDecorationUTFEncodedKHR 5145
+#define SpvCapabilityAbortKHR 5120
+#define SpvCapabilityConstantDataKHR 5146
+#define SpvCapabilityRayTracingOpacityMicromapExecutionModeKHR 6032
+#define SpvExecutionModeOpacityMicromapIdKHR 6031
+#define SpvCapabilityFloat6EXT 4228
+#define SpvCapabilityFloat8UnsignedE8M0EXT 4230
+#define SpvCapabilityMXInt8EXT 4231
+#define SpvFPEncodingFloat6E2M3EXT 4223
+#define SpvFPEncodingFloat6E3M2EXT 4224
+#define SpvFPEncodingFloat8UnsignedE8M0EXT 4226
+#define SpvFPEncodingMXInt8EXT 4227
 
 #endif

@@ -48,6 +48,10 @@ static const struct {
     [SCALAR_INT64] = {SpvCapabilityInt64, UNSET},
     [SCALAR_UINT64] = {SpvCapabilityInt64, UNSET},
     [SCALAR_E2M1] = {SpvCapabilityFloat4EXT, SpvFPEncodingFloat4E2M1EXT},
+    [SCALAR_E2M3] = {SpvCapabilityFloat6EXT, SpvFPEncodingFloat6E2M3EXT},
+    [SCALAR_E3M2] = {SpvCapabilityFloat6EXT, SpvFPEncodingFloat6E3M2EXT},
+    [SCALAR_UE8M0] = {SpvCapabilityFloat8UnsignedE8M0EXT, SpvFPEncodingFloat8UnsignedE8M0EXT},
+    [SCALAR_MXINT8] = {SpvCapabilityMXInt8EXT, SpvFPEncodingMXInt8EXT},
     [SCALAR_E5M2] = {SpvCapabilityFloat8EXT, SpvFPEncodingFloat8E5M2EXT},
     [SCALAR_E4M3] = {SpvCapabilityFloat8EXT, SpvFPEncodingFloat8E4M3EXT},
     [SCALAR_BFLOAT16] = {SpvCapabilityBFloat16TypeKHR, SpvFPEncodingBFloat16KHR},
@@ -73,8 +77,8 @@ static Id numeric_type_id(Writer *writer, const Type *type, Form form) {
     bool widened = spirv_held_as(writer, type->scalar) != type->scalar;
     if (widened && form.layout == LAYOUT_VALUE)
         return spirv_type(writer, with_scalar(type, spirv_held_as(writer, type->scalar)));
-    if (type->contents & HOLDS_4_BIT && form.layout == LAYOUT_EXPLICIT)
-        fail(writer->job, at(writer->position), "a 4-bit float cannot be in a buffer; pack it into an integer");
+    if (type->contents & HOLDS_SUB_BYTE && form.layout == LAYOUT_EXPLICIT)
+        fail(writer->job, at(writer->position), "a 4- or 6-bit float cannot be in a buffer; pack it into an integer");
     if (type->scalar == SCALAR_BOOL && form.layout == LAYOUT_EXPLICIT)
         return spirv_type(writer, with_scalar(type, SCALAR_UINT));
     if (type->kind == TYPE_SCALAR)
@@ -189,19 +193,23 @@ static Id long_vector_type_id(Writer *writer, const Type *type, Form form) {
     return spirv_declare_type(writer, SpvOpTypeVectorIdEXT, WORDS(component, length));
 }
 
+void spirv_decorate_matrix(Writer *writer, Id record, uint32_t index, const Member *member, Form form) {
+    const Type *matrix = without_arrays(member->type);
+    if (matrix->kind != TYPE_MATRIX)
+        return;
+    bool row_major = member_is_row_major(member, form.row_major);
+    spirv_decorate(writer, record, (int32_t)index, WORDS(row_major ? SpvDecorationRowMajor : SpvDecorationColMajor));
+    spirv_decorate(writer, record, (int32_t)index,
+                   WORDS(SpvDecorationMatrixStride, matrix_stride(matrix, form.packing, row_major)));
+}
+
 static void lay_out_members(Writer *writer, Id id, const Type *type, Form form) {
     uint32_t end = 0;
     FOR_RANGE (i, type->length) {
         const Member *member = &type->members[i];
         uint32_t offset = place_member(member, form.packing, form.row_major, &end);
         spirv_decorate(writer, id, (int32_t)i, WORDS(SpvDecorationOffset, offset));
-        const Type *matrix = without_arrays(member->type);
-        if (matrix->kind == TYPE_MATRIX) {
-            bool row_major = member_is_row_major(member, form.row_major);
-            spirv_decorate(writer, id, (int32_t)i, WORDS(row_major ? SpvDecorationRowMajor : SpvDecorationColMajor));
-            spirv_decorate(writer, id, (int32_t)i,
-                           WORDS(SpvDecorationMatrixStride, matrix_stride(matrix, form.packing, row_major)));
-        }
+        spirv_decorate_matrix(writer, id, i, member, form);
         spirv_decorate_memory(writer, id, (int32_t)i, member->qualifiers.flags);
     }
 }
@@ -334,6 +342,7 @@ static Id declare(Writer *writer, const Type *type, Form form) {
     case TYPE_TEXTURE:
     case TYPE_IMAGE: return spirv_image_type(writer, type, form.format);
     case TYPE_SAMPLER_STATE: return spirv_declare_type(writer, SpvOpTypeSampler, NULL, 0);
+    case TYPE_BUFFER: return spirv_declare_type(writer, SpvOpTypeBufferEXT, WORDS(buffer_storage_class(type)));
     case TYPE_TENSOR:
         spirv_capability(writer, SpvCapabilityTensorsARM);
         return spirv_declare_type(

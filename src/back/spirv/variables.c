@@ -177,7 +177,7 @@ static uint32_t decorate_varying(Writer *writer, Id id, int32_t index, const Mem
     uint32_t flags = qualifiers->flags;
     const Type *element = without_arrays(what->type);
     if (element->contents & HOLDS_POINTER ||
-        (is_numeric(element) && element->scalar >= SCALAR_E5M2 && element->scalar <= SCALAR_BFLOAT16))
+        (is_numeric(element) && element->scalar >= SCALAR_E2M1 && element->scalar <= SCALAR_BFLOAT16))
         spirv_refuse(writer,
                      arena_printf(writer->arena, "an input or output of type '%s'", type_name(writer->arena, element)));
     if (qualifiers->builtin && qualifiers->builtin != BUILTIN_BLOCK)
@@ -385,7 +385,7 @@ void spirv_define_variable(Writer *writer, const Variable *variable) {
     }
 
     if (UNLIKELY(qualifiers->flags & QUALIFIER_DESCRIPTOR_HEAP)) {
-        slot->id = spirv_heap(writer, variable);
+        slot->id = spirv_heap(writer, without_arrays(variable->type)->kind == TYPE_SAMPLER_STATE);
         writer->position = position;
         return;
     }

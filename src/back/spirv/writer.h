@@ -171,7 +171,7 @@ Id spirv_find(const Writer *writer, const uint32_t *key, uint32_t count);
 void spirv_remember(Writer *writer, Id id, const uint32_t *key, uint32_t count);
 
 /* The first word of a key that is not an instruction. */
-enum { KEY_RECORD = 1 << 16, KEY_HEAP_VIEW, KEY_REFERENCE, KEY_OFFSET };
+enum { KEY_RECORD = 1 << 16, KEY_HEAP_VIEW, KEY_HEAP_TYPE, KEY_TEXT, KEY_REFERENCE, KEY_OFFSET };
 
 bool spirv_has_capability(const Writer *writer, uint32_t capability);
 
@@ -201,6 +201,9 @@ static inline Form block_form(const Type *block) {
 
 /* Declares the struct of a variable's block, which the caller decorates further. 0 if that has been done. */
 Id spirv_declare_block(Writer *writer, const Type *block, Form form, SpvDecoration kind);
+
+/* Gives a member that is a matrix, or an array of them, its order and stride. */
+void spirv_decorate_matrix(Writer *writer, Id record, uint32_t index, const Member *member, Form form);
 
 Id spirv_cooperative_matrix_type(Writer *writer, const Type *type);
 Id spirv_image_type(Writer *writer, const Type *type, ImageFormat format);
@@ -386,12 +389,30 @@ Id spirv_phi(Writer *writer, const Inst *inst);
 
 /* ---- heaps.c ---- */
 
-/* The heap that the array lies in. */
-Id spirv_heap(Writer *writer, const Variable *variable);
+Id spirv_heap(Writer *writer, bool of_samplers);
+Id spirv_heap_pointer_type(Writer *writer);
+Id spirv_descriptor_size(Writer *writer, Id descriptor);
 
-/* Pointers for an OP_INDEX on such an array, whose slot is filled in, and for an OP_TEXEL of one of its images. */
+/* Pointers for an OP_INDEX on an array in a heap, whose slot is filled in, and for an OP_TEXEL of one of its images. */
 Id spirv_heap_element(Writer *writer, const Inst *inst, const Slot *slot);
 Id spirv_heap_texel(Writer *writer, const Inst *inst, Id sample);
+
+/* ---- heap_blocks.c ---- */
+
+static inline SpvStorageClass buffer_storage_class(const Type *buffer) {
+    return buffer->length == STORAGE_BUFFER ? SpvStorageClassStorageBuffer : SpvStorageClassUniform;
+}
+
+/* For an OP_DEREFERENCE of an offset in a heap, and of a buffer's descriptor. */
+Slot spirv_enter_heap_block(Writer *writer, const Inst *inst);
+Slot spirv_enter_buffer(Writer *writer, const Inst *inst);
+
+/* For an OP_MEMBER or an OP_INDEX, whose slot is still its parent's. */
+void spirv_step_in_heap_block(Writer *writer, Value place);
+
+/* ---- abort.c ---- */
+
+void spirv_abort(Writer *writer, const Inst *inst);
 
 /* ---- intrinsics.c ---- */
 

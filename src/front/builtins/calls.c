@@ -64,6 +64,7 @@ Value build_function_call(const Call *call, const FunctionRow *row) {
     case METHOD_INTRINSIC: return build_intrinsic_call(call, row);
     case METHOD_ATOMIC: return build_atomic_call(call, row->code, values[0], 1);
     case METHOD_EFFECT: return build_effect(call, row->code, values);
+    case METHOD_ABORT: return build_abort(call);
     case METHOD_NOISE: return constant_zero(call->builder->module, call->signature->return_type); /* 4.60, 8.15 */
     default: return build_ftransform(call);
     }

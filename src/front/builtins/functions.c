@@ -70,6 +70,7 @@ enum {
 #define ATOMIC(atomic) .method = METHOD_ATOMIC, .code = ATOMIC_##atomic
 #define EFFECT(op) .method = METHOD_EFFECT, .code = OP_##op
 #define SPECIAL(name) .method = METHOD_##name
+#define VARIADIC_SPECIAL(name) SPECIAL(name), .variadic = true
 
 static const struct Names {
 #define FUNCTION(name, ...) NAME_MEMBER(name, #name)
@@ -118,9 +119,10 @@ static const uint8_t role_rules[ROLE_COUNT] = {
 static const uint16_t scalar_gates[SCALAR_COUNT] = {
     [SCALAR_INT8] = INT8S,          [SCALAR_UINT8] = INT8S,           [SCALAR_INT16] = INT16S,
     [SCALAR_UINT16] = INT16S,       [SCALAR_UINT] = INTEGERS,         [SCALAR_INT64] = INT64S,
-    [SCALAR_UINT64] = INT64S,       [SCALAR_E2M1] = EXT_float_e2m1,   [SCALAR_E5M2] = EXT_float_e5m2,
-    [SCALAR_E4M3] = EXT_float_e4m3, [SCALAR_BFLOAT16] = EXT_bfloat16, [SCALAR_HALF] = HALVES,
-    [SCALAR_DOUBLE] = DOUBLES,
+    [SCALAR_UINT64] = INT64S,       [SCALAR_E2M1] = EXT_float_e2m1,   [SCALAR_E2M3] = EXT_float_e2m3,
+    [SCALAR_E3M2] = EXT_float_e3m2, [SCALAR_UE8M0] = EXT_float_ue8m0, [SCALAR_MXINT8] = EXT_float_mxint8,
+    [SCALAR_E5M2] = EXT_float_e5m2, [SCALAR_E4M3] = EXT_float_e4m3,   [SCALAR_BFLOAT16] = EXT_bfloat16,
+    [SCALAR_HALF] = HALVES,         [SCALAR_DOUBLE] = DOUBLES,
 };
 
 /* A choice of T. */
@@ -199,6 +201,10 @@ static inline const Type *instantiate(Module *module, Pattern pattern, Binding t
     case T_TRANSPOSED: return matrix_type(scalar, t.rows, t.columns);
     case T_COLUMN: return vector_type(scalar, t.rows);
     case T_ROW: return vector_type(scalar, t.columns);
+    case SHAPE_LONG_8:
+    case SHAPE_LONG_16:
+        return long_vector_of(
+            module, &(Type){.kind = TYPE_ARRAY, .name = "vector", .length = shape == SHAPE_LONG_8 ? 8 : 16}, scalar);
     case SHAPE_PAIR: return array_type(module, scalar_type(scalar), 2);
     default: return array_type(module, vector_type(scalar, 3), shape == SHAPE_TRIANGLE ? 3 : 2);
     }

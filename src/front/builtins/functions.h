@@ -46,6 +46,7 @@ typedef enum Method {
     METHOD_INTRINSIC, /* code: an Intrinsic. A void function's out parameter gets its result. */
     METHOD_ATOMIC,    /* code: an AtomicOp */
     METHOD_EFFECT,    /* code: an Op with no result */
+    METHOD_ABORT,
     METHOD_NOISE,
     METHOD_FTRANSFORM
 } Method;
@@ -69,7 +70,8 @@ typedef enum Expansion {
 
 typedef struct FunctionRow {
     uint16_t name, gate, stages;
-    uint16_t scalars, shapes; /* T's domain, as sets; 0 where the row is not generic in that */
+    uint32_t scalars; /* T's domain is two sets, each 0 where the row is not generic in that */
+    uint16_t shapes;
     uint8_t method, parameter_count;
     bool variadic;
     uint16_t code;
@@ -105,7 +107,12 @@ typedef enum Form {
     CLAMP = 1 << 5,
     RESIDENCY = 1 << 6,
     LEGACY = 1 << 7, /* named for its sampler, as before 1.30: a comparison gives a vec4 */
-    IMAGE = 1 << 8   /* it takes an image, not a sampler */
+    IMAGE = 1 << 8,  /* it takes an image, not a sampler */
+    /* A gather's TEXTURE_FOOTPRINT, counted from one. */
+    FOOTPRINT_4X1 = 1 << 9,
+    FOOTPRINT_D = 2 << 9,
+    FOOTPRINT_H2 = 3 << 9,
+    FOOTPRINT_V2 = 4 << 9
 } Form;
 
 typedef struct TextureRow {
@@ -150,6 +157,7 @@ Value build_expansion(Builder *builder, Expansion expansion, const Type *type, c
 Value build_function_call(const Call *call, const FunctionRow *row);
 Value build_long_vector_call(const Call *call, const FunctionRow *row);
 Value build_intrinsic_call(const Call *call, const FunctionRow *row);
+Value build_abort(const Call *call);
 
 /* For an argument that must be known now, which a specialization constant is not. */
 uint32_t known_integer(const Call *call, uint32_t index);

@@ -161,6 +161,15 @@ static void check_printed(const Call *call) {
             report_error(call->language->job, call->arguments[i].range, "only scalars and vectors can be printed");
 }
 
+COLD Value build_abort(const Call *call) {
+    check_printed(call);
+    Value *values = NEW_UNINITIALIZED(call->builder->module->arena, Value, call->count);
+    FOR_RANGE (i, call->count)
+        values[i] = call->arguments[i].value;
+    build_control(call->builder, OP_ABORT, values, call->count);
+    return NO_VALUE;
+}
+
 static void check_call(const Call *call, Intrinsic intrinsic, Value *values) {
     switch (intrinsic) {
     case INTRINSIC_BARRIER:

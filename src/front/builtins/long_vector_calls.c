@@ -108,7 +108,7 @@ static Value build_for_each_component(const Call *call, const FunctionRow *row) 
 Value build_long_vector_call(const Call *call, const FunctionRow *row) {
     bool is_integer_dot = row->code == INTRINSIC_INTEGER_DOT || row->code == INTRINSIC_INTEGER_DOT_ACC_SAT;
     if (row->method == METHOD_INTRINSIC && is_integer_dot)
-        fail_not_implemented(call->language->job, call->range, "the integer dot product of long vectors");
+        return build_function_call(call, row);
     Value whole = row->method == METHOD_OPERATION ? build_across_components(call, row->code) : NO_VALUE;
     return whole ? whole : build_for_each_component(call, row);
 }

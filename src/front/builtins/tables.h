@@ -41,7 +41,7 @@ extern const Table function_table, texture_table, variable_table;
 /* Below FIRST_GATE, a gate is an Extension. */
 typedef enum Gate {
     ALWAYS = NO_EXTENSION,
-    FIRST_GATE = 256,
+    FIRST_GATE = EXTENSION_COUNT,
     BEFORE_FIRST_GATE = FIRST_GATE - 1,
 #define GATE(id, ...) id,
 #include "front/builtins/gates.def"
@@ -127,12 +127,15 @@ enum {
     SHAPE_TRIANGLE, /* vec3[3] */
     SHAPE_SEGMENT,  /* vec3[2] */
     SHAPE_PAIR,     /* float[2] */
-    SHAPE_KIND      /* any type of the TypeKind that stands in place of the scalar */
+    SHAPE_LONG_8,   /* vector<T, 8> */
+    SHAPE_LONG_16,
+    SHAPE_KIND /* any type of the TypeKind that stands in place of the scalar */
 };
 
 #define PATTERN(scalar, shape) ((scalar) | (shape) << 5)
 #define VECTOR(scalar, components) PATTERN(SCALAR_##scalar, SHAPE(1, components))
 #define MATRIX(columns, rows) PATTERN(SCALAR_FLOAT, SHAPE(columns, rows))
+#define LONG(scalar, components) PATTERN(SCALAR_##scalar, SHAPE_LONG_##components)
 #define GEN_OF(scalar) PATTERN(SCALAR_##scalar, T_SHAPE)
 #define KIND(kind) PATTERN(TYPE_##kind, SHAPE_KIND)
 enum { ROLE_SHIFT = 10 };

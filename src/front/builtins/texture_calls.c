@@ -107,6 +107,8 @@ Value build_texture_call(const Call *call, const TextureRow *row) {
     default: break;
     }
 
+    if (row->form >= FOOTPRINT_4X1)
+        slots[TEXTURE_FOOTPRINT] = constant_int(call->builder->module, row->form / FOOTPRINT_4X1 - 1);
     uint32_t count = TEXTURE_OPERAND_COUNT;
     while (count > 1 && !slots[count - 1])
         count--;

@@ -136,6 +136,7 @@ static void add_offset(Recipe *recipe) {
         add(recipe, TEXTURE_OFFSET, array_type(recipe->module, type, 4), ARGUMENT_CONSTANT);
     } else if (recipe->row->form & OFFSET) {
         bool varies = has_extension(recipe->language, EXT_texture_offset_non_const) ||
+                      recipe->row->form >= FOOTPRINT_4X1 ||
                       (recipe->row->access == ACCESS_GATHER && gate_is_open(recipe->language, GPU_SHADER5));
         add(recipe, TEXTURE_OFFSET, type, varies ? 0 : ARGUMENT_CONSTANT);
     }
@@ -210,7 +211,8 @@ static bool gather_recipe(Recipe *recipe) {
         add(recipe, TEXTURE_BIAS, FLOAT_TYPE, 0);
         need(recipe, AMD_texture_gather_bias_lod);
         recipe->overload->needs.stages = DERIVING;
-        return recipe->variant & FIRST_OPTION && !has_lod && recipe->shape & GATHERED;
+        return recipe->variant & FIRST_OPTION && !has_lod && recipe->row->form < FOOTPRINT_4X1 &&
+               recipe->shape & GATHERED;
     }
     return !(shadow && recipe->variant);
 }

@@ -91,7 +91,13 @@ static void check_memory_member(Parser *parser, Block *block, Declarator *member
     qualifiers->alignment = slot_or(specifiers, SLOT_ALIGN, block->declarator.qualifiers.alignment);
     check_alignment(parser, specifiers, SLOT_ALIGN, block->packing);
     check_alignment(parser, specifiers, SLOT_OFFSET, block->packing);
-    check_not_opaque(parser, member, "a block's member");
+    if (is_heap(member->storage))
+        check_heap_member(parser, member);
+    else
+        check_not_opaque(parser, member, "a block's member");
+    /* Only the driver knows the size of a descriptor. */
+    if (is_heap(member->storage) && member->type->contents & HOLDS_OPAQUE)
+        return;
     if (has_slot(specifiers, SLOT_OFFSET) && member->type != ERROR_TYPE)
         check_member_offset(parser, block, member);
     place_member(&(Member){.type = member->type, .qualifiers = *qualifiers}, block->packing, false, &block->end);
@@ -103,14 +109,17 @@ static void check_block_member(Parser *parser, Declarator *member, void *user) {
     Storage storage = member->storage = block->declarator.storage;
     if (!block->is_builtin)
         check_new_name(parser, member->name, member->range.first);
-    if (specifiers->storage == block->declarator.specifiers->storage)
+    const Type *element = without_arrays(member->type);
+    if (specifiers->storage == block->declarator.specifiers->storage ||
+        (element->kind == TYPE_BUFFER && specifiers->storage == element->length))
         specifiers->storage = STORAGE_PRIVATE;
     allow_no_storage(parser, specifiers, "a member of this block");
     allow_flags(parser, specifiers, block_flags(parser, storage) | opaque_flags(member->type),
                 "a member of this block");
-    uint32_t slots = is_varying(storage)     ? varying_slots(parser, storage)
-                     : is_in_memory(storage) ? SLOT_BIT(OFFSET) | SLOT_BIT(ALIGN) | SLOT_BIT(ROW_MAJOR)
-                                             : 0;
+    SlotSet slots = is_varying(storage)     ? varying_slots(parser, storage)
+                    : is_in_memory(storage) ? SLOT_BIT(OFFSET) | SLOT_BIT(ALIGN) | SLOT_BIT(ROW_MAJOR)
+                    : is_heap(storage)      ? SLOT_BIT(OFFSET) | SLOT_BIT(ROW_MAJOR) | SLOT_BIT(DESCRIPTOR_SIZE)
+                                            : 0;
     allow_layout(parser, specifiers, slots | (opaque_slots(member->type) & ~SLOT_BIT(OFFSET)),
                  block->is_builtin ? MODE_BIT(VIEWPORT_RELATIVE) : 0, "a member of this block");
     apply_layout(specifiers, &member->qualifiers);
@@ -153,7 +162,7 @@ static void check_overlaps(Parser *parser, const Block *block, const Members *me
 
 static void check_unsized_members(Parser *parser, const Block *block, const Members *members) {
     Storage storage = block->declarator.storage;
-    bool ends_open = storage == STORAGE_BUFFER || storage == STORAGE_SHADER_RECORD ||
+    bool ends_open = storage == STORAGE_BUFFER || storage == STORAGE_SHADER_RECORD || is_heap(storage) ||
                      has_extension(&parser->language, EXT_uniform_buffer_unsized_array);
     FOR_EACH (const Member, member, members) {
         const Type *type = member->type;
@@ -161,7 +170,7 @@ static void check_unsized_members(Parser *parser, const Block *block, const Memb
             continue;
         if (type->element->contents & HOLDS_UNSIZED_ARRAY && type->element->kind == TYPE_ARRAY)
             complain(parser, at(member->position), "only the outermost size of '%s' can be left out", member->name);
-        else if (is_es(parser) && !(ends_open && member + 1 == member_end))
+        else if ((is_es(parser) || is_heap(storage)) && !(ends_open && member + 1 == member_end))
             complain(parser, at(member->position),
                      "'%s' needs a size; only a buffer block's last member can do without", member->name);
     }
@@ -188,9 +197,9 @@ static void check_block_storage(Parser *parser, const Block *block) {
     }
 }
 
-static uint32_t block_slots(const Parser *parser, Storage storage) {
-    const uint32_t in_memory = SLOT_BIT(PACKING) | SLOT_BIT(ROW_MAJOR) | SLOT_BIT(ALIGN),
-                   bound = SLOT_BIT(SET) | SLOT_BIT(BINDING) | HEAP_SLOTS;
+static SlotSet block_slots(const Parser *parser, Storage storage) {
+    const SlotSet in_memory = SLOT_BIT(PACKING) | SLOT_BIT(ROW_MAJOR) | SLOT_BIT(ALIGN),
+                  bound = SLOT_BIT(SET) | SLOT_BIT(BINDING) | HEAP_SLOTS | SLOT_BIT(BUFFER_TYPE);
     switch (storage) {
     case STORAGE_INPUT:
     case STORAGE_OUTPUT: return varying_slots(parser, storage) & ~SLOT_BIT(COMPONENT);
@@ -199,6 +208,8 @@ static uint32_t block_slots(const Parser *parser, Storage storage) {
     case STORAGE_PUSH_CONSTANT: return in_memory | SLOT_BIT(BLOCK_STORAGE) | SLOT_BIT(BANK) | SLOT_BIT(MEMBER_OFFSET);
     case STORAGE_SHADER_RECORD: return in_memory | SLOT_BIT(BLOCK_STORAGE);
     case STORAGE_SHARED: return in_memory;
+    case STORAGE_RESOURCE_HEAP:
+    case STORAGE_SAMPLER_HEAP: return SLOT_BIT(ROW_MAJOR) | SLOT_BIT(HEAP_OFFSET);
     default: return SLOT_BIT(LOCATION);
     }
 }
@@ -221,9 +232,10 @@ static void read_block_qualifiers(Parser *parser, Block *block) {
         disapprove(parser, specifiers->range, "'%s' does not apply to a block; give it to the members",
                    precision_keyword(specifiers->precision));
     apply_layout(specifiers, &declarator->qualifiers);
-    BlockDefaults defaults = storage == STORAGE_UNIFORM  ? parser->uniform_defaults
-                             : storage == STORAGE_BUFFER ? parser->buffer_defaults
-                                                         : (BlockDefaults){PACKING_STD430};
+    BlockDefaults defaults = storage == STORAGE_UNIFORM ? parser->uniform_defaults
+                             : storage == STORAGE_BUFFER
+                                 ? parser->buffer_defaults
+                                 : (BlockDefaults){is_heap(storage) ? PACKING_SCALAR : PACKING_STD430};
     if (storage == STORAGE_PUSH_CONSTANT)
         defaults.row_major = parser->uniform_defaults.row_major;
     block->packing = (Packing)slot_or(specifiers, SLOT_PACKING, (int32_t)defaults.packing);
@@ -232,6 +244,8 @@ static void read_block_qualifiers(Parser *parser, Block *block) {
         need_feature(parser, FEATURE_SCALAR_LAYOUT, slot_range(specifiers, SLOT_PACKING));
     check_alignment(parser, specifiers, SLOT_ALIGN, block->packing);
     check_alignment(parser, specifiers, SLOT_REFERENCE_ALIGN, block->packing);
+    if (storage == STORAGE_UNIFORM && has_slot(specifiers, SLOT_BUFFER_TYPE))
+        declarator->qualifiers.flags |= QUALIFIER_READONLY;
     if (storage == STORAGE_OUTPUT)
         apply_capture(parser, declarator, parser->default_xfb_buffer, parser->default_stream);
 }
@@ -260,7 +274,8 @@ static void check_instance(Parser *parser, const Block *block) {
     Range range = declarator->range;
     bool per_vertex = is_per_vertex(parser, storage, declarator->qualifiers.flags);
     const Type *each = check_per_vertex(parser, declarator);
-    if (type->kind == TYPE_ARRAY && (storage == STORAGE_PUSH_CONSTANT || storage == STORAGE_SHADER_RECORD))
+    if (type->kind == TYPE_ARRAY &&
+        (storage == STORAGE_PUSH_CONSTANT || storage == STORAGE_SHADER_RECORD || is_heap(storage)))
         complain(parser, range, "this kind of block cannot be an array");
     else if (type->kind == TYPE_ARRAY && is_unsized_array(type->element))
         complain(parser, range, "only the outermost size of an array can be left out");
@@ -286,6 +301,11 @@ static void check_instance(Parser *parser, const Block *block) {
 
 static void declare_instance(Parser *parser, const Declarator *declarator) {
     Variable *variable = new_global(parser, declarator);
+    if (UNLIKELY(is_heap(variable->storage))) {
+        Value start = constant_uint(parser->module, 0);
+        variable->heap_offset = (Value)slot_or(declarator->specifiers, SLOT_HEAP_OFFSET, (int32_t)start);
+        variable->qualifiers.flags |= QUALIFIER_DESCRIPTOR_HEAP;
+    }
     if (declarator->name) {
         bind_variable(declare(parser, declarator->name, SYMBOL_VARIABLE, declarator->range.first), variable);
         return;
@@ -309,6 +329,38 @@ void declare_buffer_reference(Parser *parser, const Specifiers *specifiers, Iden
         declare(parser, name, SYMBOL_TYPE, range.first)->type = pointer_type(parser->module, name->text);
 }
 
+static const Type *parse_block_type(Parser *parser, Block *block, const char *name) {
+    Members members = parse_members(parser, check_block_member, block);
+    check_unsized_members(parser, block, &members);
+    if (block->out_of_order)
+        check_overlaps(parser, block, &members);
+    const Type *type = block_type(parser->module, name, members.items, members.count, block->packing);
+    check_type_size(parser, type, block->name_range);
+    return type;
+}
+
+static void define_reference(Type *pointer, const Specifiers *specifiers, const Type *block) {
+    pointer->element = block;
+    pointer->length = (uint32_t)MAX(slot_or(specifiers, SLOT_REFERENCE_ALIGN, DEFAULT_REFERENCE_ALIGNMENT), 1);
+}
+
+COLD NO_INLINE const Type *parse_unnamed_reference(Parser *parser, Specifiers *specifiers) {
+    Range range = token_range(&parser->token);
+    Block block = {{specifiers, NULL, range, FLOAT_TYPE, STORAGE_BUFFER, NO_QUALIFIERS}, .name_range = range};
+    need_feature_for(parser, FEATURE_HEAP_BLOCKS, range, "buffer { ... }");
+    bool has_offset = has_slot(specifiers, SLOT_OFFSET); /* the one qualifier that is the member's */
+    specifiers->slots &= ~SLOT_BIT(OFFSET);
+    read_block_qualifiers(parser, &block);
+    /* Linking tells references apart by name. */
+    Type *pointer =
+        pointer_type(parser->module, arena_printf(parser->module->arena, "reference_%lu", (unsigned long)range.first));
+    define_reference(pointer, specifiers, parse_block_type(parser, &block, pointer->name));
+    specifiers->storage = STORAGE_PRIVATE;
+    specifiers->flags = 0;
+    specifiers->slots = has_offset ? SLOT_BIT(OFFSET) : 0;
+    return pointer;
+}
+
 /* block: name members [ name array-sizes ] */
 NO_INLINE void parse_block(Parser *parser, Specifiers *specifiers) {
     Block block = {.name = parser->token.identifier, .name_range = token_range(&parser->token)};
@@ -324,13 +376,7 @@ NO_INLINE void parse_block(Parser *parser, Specifiers *specifiers) {
         declare_buffer_reference(parser, specifiers, block.name, block.name_range);
         pointer = (Type *)block.name->symbol->type;
     }
-    Members members = parse_members(parser, check_block_member, &block);
-    check_unsized_members(parser, &block, &members);
-    if (block.out_of_order)
-        check_overlaps(parser, &block, &members);
-    const Type *type = instance->type =
-        block_type(parser->module, block.name->text, members.items, members.count, block.packing);
-    check_type_size(parser, type, block.name_range);
+    const Type *type = instance->type = parse_block_type(parser, &block, block.name->text);
     if (next_is(parser, TOKEN_IDENTIFIER) && peek(parser)->kind != TOKEN_IDENTIFIER) {
         instance->range = token_range(&parser->token);
         instance->name = expect_identifier(parser, "a name");
@@ -339,8 +385,10 @@ NO_INLINE void parse_block(Parser *parser, Specifiers *specifiers) {
             need_feature(parser, FEATURE_BLOCK_INSTANCES, instance->range);
     }
     if (pointer) {
-        pointer->element = type;
-        pointer->length = (uint32_t)MAX(slot_or(specifiers, SLOT_REFERENCE_ALIGN, DEFAULT_REFERENCE_ALIGNMENT), 1);
+        define_reference(pointer, specifiers, type);
+    } else if (has_slot(specifiers, SLOT_BUFFER_TYPE)) {
+        declare_buffer_type(parser, block.name, block.name_range, instance);
+        return;
     } else if (block.is_builtin) {
         redeclare_block(parser, instance);
         return;

@@ -34,6 +34,9 @@ typedef enum Slot {
     SLOT_SIZE_Z_ID,
     SLOT_DESCRIPTOR_HEAP,
     SLOT_DESCRIPTOR_STRIDE,
+    SLOT_DESCRIPTOR_SIZE,
+    SLOT_HEAP_OFFSET, /* a Value */
+    SLOT_BUFFER_TYPE,
     /* These only ask for something in the SPIR-V. */
     SLOT_TILE_ATTACHMENT,
     SLOT_BANK,
@@ -42,9 +45,10 @@ typedef enum Slot {
     SLOT_COUNT
 } Slot;
 
-_Static_assert(SLOT_COUNT <= 32 && MODE_COUNT <= 64, "Specifiers has a bit for each");
+typedef uint64_t SlotSet;
+_Static_assert(SLOT_COUNT <= 64 && MODE_COUNT <= 64, "Specifiers has a bit for each");
 
-#define SLOT_BIT(name) (1u << SLOT_##name)
+#define SLOT_BIT(name) ((SlotSet)1 << SLOT_##name)
 #define MODE_BIT(name) ((uint64_t)1 << MODE_##name)
 #define HEAP_SLOTS (SLOT_BIT(DESCRIPTOR_HEAP) | SLOT_BIT(DESCRIPTOR_STRIDE))
 #define XFB_SLOTS (SLOT_BIT(XFB_BUFFER) | SLOT_BIT(XFB_OFFSET) | SLOT_BIT(XFB_STRIDE))
@@ -59,7 +63,7 @@ typedef struct LayoutValue {
 typedef struct Specifiers {
     Range range;    /* empty if there are none */
     uint32_t flags; /* QualifierFlag */
-    uint32_t slots; /* a bit for each that is given */
+    SlotSet slots;  /* a bit for each that is given */
     uint64_t modes;
     uint8_t storage; /* a Storage or a StorageWord; STORAGE_PRIVATE if none */
     uint8_t precision;
@@ -104,7 +108,7 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers);
 
 /* Each reports and drops whatever is not allowed. `what` names the thing declared: "a local variable". */
 void allow_flags(Parser *parser, Specifiers *specifiers, uint32_t flags, const char *what);
-void allow_layout(Parser *parser, Specifiers *specifiers, uint32_t slots, uint64_t modes, const char *what);
+void allow_layout(Parser *parser, Specifiers *specifiers, SlotSet slots, uint64_t modes, const char *what);
 void allow_no_storage(Parser *parser, Specifiers *specifiers, const char *what);
 
 /* The storage that the specifiers mean at global scope, in this stage. */
@@ -184,6 +188,9 @@ bool parse_declaration(Parser *parser);
 /* The rest of one declarator, after its name. */
 void declare_variable(Parser *parser, Specifiers *specifiers, const Type *base, Identifier *name, Range range);
 
+/* With the declarator's constant_id. It is a plain constant if the options fix its value. */
+Value specialization_constant(Parser *parser, const Declarator *declarator, const Expr *initializer);
+
 /* NULL if there is none. An array takes its missing sizes from it. */
 Expr *parse_variable_initializer(Parser *parser, Declarator *declarator);
 void initialize_variable(Parser *parser, Variable *variable, const Expr *initializer);
@@ -198,7 +205,7 @@ Variable *new_global(Parser *parser, const Declarator *declarator);
 
 /* The flags and layout that an input or an output may have here. */
 uint32_t varying_flags(const Parser *parser, Storage storage);
-uint32_t varying_slots(const Parser *parser, Storage storage);
+SlotSet varying_slots(const Parser *parser, Storage storage);
 
 void check_interface_variable(Parser *parser, Declarator *declarator);
 
@@ -222,7 +229,7 @@ void check_binding(Parser *parser, const Declarator *declarator);
 
 /* The flags and layout that the type brings, wherever it is declared. */
 uint32_t opaque_flags(const Type *type);
-uint32_t opaque_slots(const Type *type);
+SlotSet opaque_slots(const Type *type);
 void check_image_format(Parser *parser, const Declarator *declarator, bool is_required);
 
 /* Reports an opaque type where only a uniform or a parameter may have one. */
@@ -235,6 +242,21 @@ void set_counter_defaults(Parser *parser, const Specifiers *specifiers);
 
 void parse_block(Parser *parser, Specifiers *specifiers);
 void declare_buffer_reference(Parser *parser, const Specifiers *specifiers, Identifier *name, Range range);
+
+/* A member's `layout(buffer_reference) buffer { ... }`, from the brace on. */
+const Type *parse_unnamed_reference(Parser *parser, Specifiers *specifiers);
+
+/* ---- heaps.c ---- */
+
+/* A constant expression, or a private variable that holds the offset. NO_VALUE after an error. */
+Value parse_heap_offset(Parser *parser);
+void check_heap_member(Parser *parser, Declarator *member);
+void declare_buffer_type(Parser *parser, Identifier *name, Range range, const Declarator *instance);
+
+/* ---- micromap_mode.c ---- */
+
+/* False for any other name. The declarator's type is NULL if the source gives none; otherwise this reads the value. */
+bool redeclare_micromap_mode(Parser *parser, Declarator *declarator);
 
 /* ---- redeclare.c ---- */
 

@@ -29,8 +29,8 @@ uint32_t varying_flags(const Parser *parser, Storage storage) {
     return flags | (in_stage(parser, SWZ_STAGE_MESH) ? QUALIFIER_PER_PRIMITIVE | QUALIFIER_PER_VIEW : 0);
 }
 
-uint32_t varying_slots(const Parser *parser, Storage storage) {
-    uint32_t slots = SLOT_BIT(LOCATION) | SLOT_BIT(COMPONENT);
+SlotSet varying_slots(const Parser *parser, Storage storage) {
+    SlotSet slots = SLOT_BIT(LOCATION) | SLOT_BIT(COMPONENT);
     if (is_fragment_output(parser, storage))
         return slots | SLOT_BIT(INDEX) | SLOT_BIT(NONCOHERENT);
     if (storage == STORAGE_OUTPUT && parser->language.stage <= SWZ_STAGE_GEOMETRY)

@@ -101,7 +101,7 @@ static void record(Parser *parser, Specifiers *specifiers, const LayoutRow *row,
     if (is_mode)
         specifiers->modes |= (uint64_t)1 << (row->target - SLOT_COUNT);
     else
-        specifiers->slots |= 1u << row->target;
+        specifiers->slots |= (SlotSet)1 << row->target;
 }
 
 /* layout-item: name [ '=' conditional ] */
@@ -115,6 +115,12 @@ static void parse_layout_item(Parser *parser, Specifiers *specifiers) {
     advance(parser);
     const LayoutRow *row = find_row(parser, name);
     bool has_number = accept(parser, TOKEN_ASSIGN);
+    if (UNLIKELY(row && row->target == SLOT_HEAP_OFFSET) && has_number) {
+        Value offset = parse_heap_offset(parser);
+        if (is_allowed(parser, row, range) && offset)
+            record(parser, specifiers, row, (int32_t)offset, range.first);
+        return;
+    }
     int32_t number = has_number ? parse_layout_number(parser) : 0;
     if (next_is(parser, TOKEN_NUMBER) || next_is(parser, TOKEN_EQUAL))
         syntax_error(parser, has_number ? "')'" : "'='");
@@ -146,8 +152,8 @@ void apply_layout(const Specifiers *specifiers, Qualifiers *qualifiers) {
         [SLOT_BINDING] = &qualifiers->binding,       [SLOT_INPUT_ATTACHMENT] = &qualifiers->input_attachment,
         [SLOT_OFFSET] = &qualifiers->offset,         [SLOT_ALIGN] = &qualifiers->alignment,
         [SLOT_XFB_BUFFER] = &qualifiers->xfb_buffer, [SLOT_XFB_OFFSET] = &qualifiers->xfb_offset};
-    for (uint32_t slots = specifiers->slots & ((1u << COUNT_OF(numbers)) - 1); slots; slots &= slots - 1)
-        *numbers[__builtin_ctz(slots)] = specifiers->given[__builtin_ctz(slots)].value;
+    for (SlotSet slots = specifiers->slots & ((1u << COUNT_OF(numbers)) - 1); slots; slots &= slots - 1)
+        *numbers[__builtin_ctzll(slots)] = specifiers->given[__builtin_ctzll(slots)].value;
     qualifiers->format = (uint8_t)slot_or(specifiers, SLOT_FORMAT, qualifiers->format);
     qualifiers->flags |= specifiers->flags | (has_slot(specifiers, SLOT_NONCOHERENT) ? QUALIFIER_NONCOHERENT : 0);
     qualifiers->annotations = specifiers->annotations;

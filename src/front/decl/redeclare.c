@@ -306,6 +306,11 @@ static void requalify(Parser *parser, Symbol *symbol, uint32_t flags, Range rang
 
 /* requalification: name { ',' name } */
 void parse_requalification(Parser *parser, Specifiers *specifiers) {
+    if (redeclare_micromap_mode(parser,
+                                &(Declarator){specifiers, parser->token.identifier, token_range(&parser->token)})) {
+        advance(parser);
+        return;
+    }
     uint32_t flags = specifiers->flags & (QUALIFIER_INVARIANT | QUALIFIER_PRECISE);
     if (!flags || specifiers->flags != flags || specifiers->storage || specifiers->is_const || specifiers->precision ||
         specifiers->slots || specifiers->modes) {

@@ -18,18 +18,19 @@ uint32_t opaque_flags(const Type *type) {
     type = without_arrays(type);
     if (type->kind == TYPE_SAMPLER || type->kind == TYPE_TEXTURE)
         return QUALIFIER_NONPRIVATE;
-    return type->kind == TYPE_IMAGE || type->kind == TYPE_TENSOR || type->kind == TYPE_POINTER || type == ERROR_TYPE
+    return type->kind == TYPE_IMAGE || type->kind == TYPE_TENSOR || type->kind == TYPE_POINTER ||
+                   type->kind == TYPE_BUFFER || type == ERROR_TYPE
                ? QUALIFIERS_MEMORY
                : 0;
 }
 
-uint32_t opaque_slots(const Type *type) {
+SlotSet opaque_slots(const Type *type) {
     type = without_arrays(type);
     if (type->kind == TYPE_IMAGE)
         return is_storage_image(type) ? SLOT_BIT(FORMAT) | SLOT_BIT(IMAGE_FLAGS) : SLOT_BIT(INPUT_ATTACHMENT);
     return type->kind == TYPE_SAMPLER          ? SLOT_BIT(SAMPLER_FLAGS)
            : type->kind == TYPE_ATOMIC_COUNTER ? SLOT_BIT(OFFSET)
-           : type == ERROR_TYPE                ? UINT32_MAX
+           : type == ERROR_TYPE                ? ~(SlotSet)0
                                                : 0;
 }
 
@@ -177,7 +178,7 @@ void check_uniform(Parser *parser, Declarator *declarator) {
         wrong_dialect(parser, declarator->range, "a uniform outside a block");
         return;
     }
-    uint32_t slots = opaque_slots(element) | (element->kind == TYPE_ATOMIC_COUNTER ? 0 : SLOT_BIT(LOCATION));
+    SlotSet slots = opaque_slots(element) | (element->kind == TYPE_ATOMIC_COUNTER ? 0 : SLOT_BIT(LOCATION));
     if (is_resource || is_vulkan(parser))
         slots |= SLOT_BIT(SET) | SLOT_BIT(BINDING) | HEAP_SLOTS;
     if (is_resource && element->kind <= TYPE_IMAGE && element->image.dimension == DIMENSION_2D)
@@ -196,7 +197,7 @@ void check_uniform(Parser *parser, Declarator *declarator) {
             (uint32_t)slot_or(specifiers, SLOT_IMAGE_FLAGS, mode_or(&parser->module->modes, MODE_IMAGE_DEFAULT, 0));
     else if (element->kind == TYPE_ATOMIC_COUNTER)
         place_counter(parser, declarator);
-    else if (element->kind == TYPE_RAY_QUERY || element->kind == TYPE_HIT_OBJECT)
+    else if (element->kind == TYPE_BUFFER || element->kind == TYPE_RAY_QUERY || element->kind == TYPE_HIT_OBJECT)
         complain(parser, declarator->range, "'%s' cannot be a uniform", spell(parser, element));
     if (element->kind == TYPE_IMAGE && element->image.dimension == DIMENSION_SUBPASS &&
         !has_slot(specifiers, SLOT_INPUT_ATTACHMENT) &&

@@ -145,12 +145,12 @@ void allow_flags(Parser *parser, Specifiers *specifiers, uint32_t flags, const c
     specifiers->flags &= flags;
 }
 
-void allow_layout(Parser *parser, Specifiers *specifiers, uint32_t slots, uint64_t modes, const char *what) {
-    uint32_t extra_slots = specifiers->slots & ~slots;
+void allow_layout(Parser *parser, Specifiers *specifiers, SlotSet slots, uint64_t modes, const char *what) {
+    SlotSet extra_slots = specifiers->slots & ~slots;
     uint64_t extra_modes = specifiers->modes & ~modes;
     if (extra_slots || extra_modes) {
         const LayoutValue *extra =
-            &specifiers->given[extra_slots ? __builtin_ctz(extra_slots) : SLOT_COUNT + __builtin_ctzll(extra_modes)];
+            &specifiers->given[extra_slots ? __builtin_ctzll(extra_slots) : SLOT_COUNT + __builtin_ctzll(extra_modes)];
         report_inapplicable(parser, at(extra->position), extra->name, what);
     }
     specifiers->slots &= slots;

@@ -11,7 +11,8 @@
 /* What `layout(...) in;` or `layout(...) out;` may say. */
 typedef struct StageLayout {
     uint64_t modes;
-    uint32_t slots, primitives;
+    SlotSet slots;
+    uint32_t primitives;
 } StageLayout;
 
 static const StageLayout input_layouts[SWZ_STAGE_COUNT] = {
@@ -294,7 +295,7 @@ static void declare_stage_layout(Parser *parser, Specifiers *specifiers, bool is
 
 static void declare_block_defaults(Parser *parser, Specifiers *specifiers, bool is_uniform) {
     BlockDefaults *defaults = is_uniform ? &parser->uniform_defaults : &parser->buffer_defaults;
-    uint32_t handles = is_uniform ? SLOT_BIT(SAMPLER_FLAGS) | SLOT_BIT(IMAGE_FLAGS) : 0;
+    SlotSet handles = is_uniform ? SLOT_BIT(SAMPLER_FLAGS) | SLOT_BIT(IMAGE_FLAGS) : 0;
     allow_layout(parser, specifiers, SLOT_BIT(PACKING) | SLOT_BIT(ROW_MAJOR) | handles, 0, "the defaults of blocks");
     defaults->packing = (Packing)slot_or(specifiers, SLOT_PACKING, (int32_t)defaults->packing);
     defaults->row_major = slot_or(specifiers, SLOT_ROW_MAJOR, defaults->row_major);

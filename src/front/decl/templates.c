@@ -4,10 +4,30 @@
 enum { MOST_TENSOR_DIMENSIONS = 5, MOST_VIEW_PARAMETERS = 2 + MOST_TENSOR_DIMENSIONS, MOST_CLAMP_MODE = 4 };
 
 /* NULL after an error. */
+/* The scalar that a spirv_type() spells, if it spells one. */
+static const Type *spelled_scalar(const Module *module, const Type *type) {
+    uint64_t literals[2] = {0};
+    bool is_integer = type->length == SPELLED_INTEGER;
+    if (type->kind != TYPE_SPIRV || (!is_integer && type->length != SPELLED_FLOAT) ||
+        type->parameter_count != 1u + is_integer)
+        return type;
+    FOR_RANGE (i, type->parameter_count) {
+        const Inst *parameter = type->parameters[i] ? global_inst(module, type->parameters[i]) : NULL;
+        if (!parameter || parameter->op != OP_LITERAL || global_inst(module, parameter->few[0])->op != OP_CONSTANT)
+            return type;
+        literals[i] = global_inst(module, parameter->few[0])->bits;
+    }
+    for (Scalar scalar = SCALAR_INT8; scalar < SCALAR_COUNT; scalar++)
+        if ((is_integer ? scalar_is_integer(scalar) : scalar >= SCALAR_HALF) && scalar_bits(scalar) == literals[0] &&
+            scalar_is_signed(scalar) == literals[1])
+            return scalar_type(scalar);
+    return type;
+}
+
 static const Type *parse_component_type(Parser *parser, bool may_be_bool) {
     Range range = token_range(&parser->token);
     enter_nesting(parser);
-    const Type *type = parse_type(parser, NULL);
+    const Type *type = spelled_scalar(parser->module, parse_type(parser, NULL));
     leave_nesting(parser);
     if (type->kind == TYPE_SCALAR && (may_be_bool || type != BOOL_TYPE))
         return type;

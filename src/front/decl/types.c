@@ -72,7 +72,9 @@ static void parse_member_declaration(Parser *parser, Members *members, StringMap
                                      void *user) {
     Specifiers specifiers;
     parse_specifiers(parser, &specifiers);
-    const Type *base = parse_type(parser, &specifiers);
+    bool defines_reference = specifiers.storage == STORAGE_BUFFER && has_slot(&specifiers, SLOT_BUFFER_REFERENCE) &&
+                             next_is(parser, TOKEN_LEFT_BRACE);
+    const Type *base = (defines_reference ? parse_unnamed_reference : parse_type)(parser, &specifiers);
     if (specifiers.defines_struct && since(parser, 120, 100))
         complain(parser, specifiers.range, "a struct cannot be defined inside a struct or a block; define it above");
     do {
@@ -126,7 +128,7 @@ Members parse_members(Parser *parser, MemberCheck *check, void *user) {
 static void check_struct_member(Parser *parser, Declarator *member, void *user) {
     (void)user;
     Specifiers *specifiers = member->specifiers;
-    bool is_handle = is_bindless(parser);
+    bool is_handle = is_bindless(parser) || has_feature(parser, FEATURE_HEAP_BLOCKS);
     check_new_name(parser, member->name, member->range.first);
     allow_no_storage(parser, specifiers, "a struct's member");
     allow_flags(parser, specifiers, QUALIFIER_PRECISE | (is_handle ? opaque_flags(member->type) : 0),

@@ -8,8 +8,8 @@ Variable *new_global(Parser *parser, const Declarator *declarator) {
     Variable *variable = add_variable(parser->module, declarator->name ? declarator->name->text : "", declarator->type,
                                       declarator->storage, declarator->range.first);
     variable->qualifiers = declarator->qualifiers;
-    if (UNLIKELY(declarator->type->contents & HOLDS_4_BIT) && declarator->storage != STORAGE_PRIVATE)
-        complain(parser, declarator->range, "a 4-bit float cannot be '%s'; pack it into an integer",
+    if (UNLIKELY(declarator->type->contents & HOLDS_SUB_BYTE) && declarator->storage != STORAGE_PRIVATE)
+        complain(parser, declarator->range, "a 4- or 6-bit float cannot be '%s'; pack it into an integer",
                  storage_keyword(declarator->storage));
     if (is_spelled_builtin(&variable->qualifiers))
         variable->qualifiers.builtin = BUILTIN_SPELLED;
@@ -64,7 +64,7 @@ static Symbol *declare_symbol(Parser *parser, const Declarator *declarator, Symb
 
 /* ---- Constants ---- */
 
-static Value specialization_constant(Parser *parser, const Declarator *declarator, const Expr *initializer) {
+Value specialization_constant(Parser *parser, const Declarator *declarator, const Expr *initializer) {
     const Specifiers *specifiers = declarator->specifiers;
     uint32_t id = (uint32_t)specifiers->given[SLOT_CONSTANT_ID].value, hash = hash_mix(0, id);
     if (declarator->type->kind != TYPE_SCALAR || !is_known(initializer)) {
@@ -197,8 +197,9 @@ static void check_other_storage(Parser *parser, Declarator *declarator) {
     Storage storage = declarator->storage;
     const char *what = arena_printf(parser->scratch, "a '%s' variable", storage_keyword(storage));
     bool has_location = storage >= STORAGE_RAY_PAYLOAD && storage != STORAGE_HIT_ATTRIBUTE;
-    if (storage == STORAGE_BUFFER)
-        complain(parser, declarator->range, "a buffer variable must be in a block: buffer Name { ... };");
+    if (storage == STORAGE_BUFFER || is_heap(storage))
+        complain(parser, declarator->range, "a %s variable must be in a block: %s Name { ... };",
+                 storage_keyword(storage), storage_keyword(storage));
     else
         allow_layout(parser, declarator->specifiers, has_location ? SLOT_BIT(LOCATION) : 0, 0, what);
     allow_flags(parser, declarator->specifiers, QUALIFIER_PRECISE | (is_vulkan(parser) ? QUALIFIERS_MEMORY : 0), what);
@@ -247,7 +248,8 @@ void declare_variable(Parser *parser, Specifiers *specifiers, const Type *base, 
     /* Nothing is known of a storage class that is given by number, so it counts as memory that others see. */
     if (parser->depth == GLOBAL_DEPTH && declarator.storage == STORAGE_PRIVATE && has_spelled_storage(specifiers))
         declarator.storage = STORAGE_CALLABLE_DATA;
-    if (UNLIKELY(name->symbol || has_builtin_prefix(name)) && redeclare_variable(parser, &declarator))
+    if (UNLIKELY(name->symbol || has_builtin_prefix(name)) &&
+        (redeclare_micromap_mode(parser, &declarator) || redeclare_variable(parser, &declarator)))
         return;
     bool is_subroutine =
         declarator.storage == STORAGE_UNIFORM && without_arrays(declarator.type)->kind == TYPE_SUBROUTINE;

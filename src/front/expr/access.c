@@ -150,13 +150,16 @@ static Expr *make_dereference(Parser *parser, Expr *pointer) {
         new_operation(parser, EXPR_DEREFERENCE, OP_DEREFERENCE, pointer->type->element, pointer->range, pointer);
     block->flags = EXPR_VARIES | EXPR_IN_PLACE;
     block->cost = COST_UNSAFE;
+    if (pointer->type->kind == TYPE_BUFFER)
+        block->qualifiers = pointer->qualifiers & QUALIFIERS_MEMORY;
     return block;
 }
 
 Expr *make_field(Parser *parser, Expr *base, Identifier *field, Range field_range) {
     if (is_scalar_or_vector(base->type))
         return make_swizzle(parser, base, field, field_range);
-    if (base->type->kind == TYPE_POINTER && is_error(base = make_dereference(parser, base)))
+    if ((base->type->kind == TYPE_POINTER || base->type->kind == TYPE_BUFFER) &&
+        is_error(base = make_dereference(parser, base)))
         return base;
     if (!is_record(base->type))
         return REJECT(parser, field_range, "'%s' has no member '%s'%s", spell(parser, base->type), field->text,
@@ -181,6 +184,7 @@ static bool is_runtime_array(const Parser *parser, const Expr *array) {
         return false;
     Storage storage = storage_of(array);
     return storage == STORAGE_BUFFER || storage == STORAGE_POINTER || storage == STORAGE_SHADER_RECORD ||
+           is_heap(storage) ||
            (storage == STORAGE_UNIFORM && has_extension(&parser->language, EXT_uniform_buffer_unsized_array));
 }
 
@@ -303,9 +307,11 @@ Expr *make_length(Parser *parser, Expr *base, Range range) {
     } else if (part_count(type)) {
         length = value_expr(parser, constant_int(parser->module, (int32_t)part_count(type)), range);
     } else {
+        if (is_heap(storage_of(base)))
+            return REJECT(parser, range, "an array that runs to the end of a heap has no length()");
         if (is_per_vertex_array(base))
             return REJECT(parser, range, "the length of this array is not known above the layout that sizes it");
-        if (is_array && storage_of(base) == STORAGE_POINTER)
+        if (is_array && storage_of(base) == STORAGE_POINTER && root_of(base)->first->type->kind == TYPE_POINTER)
             return REJECT(parser, range, "an array behind a buffer reference has no length(); pass its length along");
         if (is_array && !is_runtime_array(parser, base) && !need_feature(parser, FEATURE_LINK_TIME_LENGTH, range))
             return error_expr(parser, range);

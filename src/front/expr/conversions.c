@@ -12,7 +12,7 @@ static bool integer_converts_to_integer(const Parser *parser, Scalar from, Scala
 bool scalar_converts(const Parser *parser, Scalar from, Scalar to) {
     if (from == to)
         return true;
-    if (from == SCALAR_BOOL || to < from)
+    if (from == SCALAR_BOOL || to < from || scalar_is_microscaling(to) || from == SCALAR_UE8M0)
         return false;
     /* The sized types bring their conversions with them, to ES too. */
     if (scalar_bits(from) == 32 && scalar_bits(to) == 32 && !has_feature(parser, FEATURE_IMPLICIT_CONVERSIONS))

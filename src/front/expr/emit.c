@@ -70,9 +70,20 @@ static Target emit_index_target(Parser *parser, const Expr *expr) {
     return (Target){build_index(builder, base.place, index)};
 }
 
+static COLD Value emit_heap_block(Parser *parser, const Expr *expr) {
+    const Variable *block = expr->symbol->variable;
+    Builder *builder = builder_at(parser, expr, PRECISION_NONE);
+    Value offset = block->heap_offset;
+    if (global_inst(parser->module, offset)->op == OP_VARIABLE)
+        offset = build_load(builder, offset);
+    return build_unfolded(builder, OP_DEREFERENCE, block->type, block->storage, &offset, 1);
+}
+
 Target emit_target(Parser *parser, const Expr *expr) {
-    if (expr->kind == EXPR_VARIABLE)
-        return (Target){expr->symbol->value};
+    if (expr->kind == EXPR_VARIABLE) {
+        bool is_heap_block = UNLIKELY(expr->qualifiers & QUALIFIER_DESCRIPTOR_HEAP) && is_heap(storage_of(expr));
+        return (Target){is_heap_block ? emit_heap_block(parser, expr) : expr->symbol->value};
+    }
     if (expr->kind == EXPR_COMBINE) {
         note_use(parser, expr->first, USE_READ);
         note_use(parser, expr->first->next, USE_READ);

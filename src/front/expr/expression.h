@@ -230,6 +230,9 @@ void excuse_reading(Parser *parser, Expr *expr);
 /* The record of use for a variable, or a block's member, that the expression names as a whole; otherwise NULL. */
 Use *use_of(const Expr *expr);
 
+/* What its members, indices and swizzles are taken from. */
+const Expr *root_of(const Expr *expr);
+
 /* Where an expression in place lies. */
 Storage storage_of(const Expr *expr);
 

@@ -96,7 +96,8 @@ static Expr *parse_number(Parser *parser) {
     static const uint8_t features[SCALAR_COUNT] = {
         [SCALAR_UINT] = FEATURE_UNSIGNED, [SCALAR_INT16] = FEATURE_INT16,  [SCALAR_UINT16] = FEATURE_INT16,
         [SCALAR_INT64] = FEATURE_INT64,   [SCALAR_UINT64] = FEATURE_INT64, [SCALAR_HALF] = FEATURE_FLOAT16,
-        [SCALAR_DOUBLE] = FEATURE_DOUBLE, [SCALAR_E2M1] = FEATURE_E2M1};
+        [SCALAR_DOUBLE] = FEATURE_DOUBLE, [SCALAR_E2M1] = FEATURE_E2M1,    [SCALAR_E2M3] = FEATURE_E2M3,
+        [SCALAR_E3M2] = FEATURE_E3M2,     [SCALAR_UE8M0] = FEATURE_UE8M0,  [SCALAR_MXINT8] = FEATURE_MXINT8};
     const Token *token = &parser->token;
     Expr *expr = new_expr(parser, EXPR_VALUE, scalar_type(token->scalar), token_range(token));
     expr->value = constant_from_bits(parser->module, token->scalar, token->bits);
@@ -106,14 +107,40 @@ static Expr *parse_number(Parser *parser) {
     return expr;
 }
 
+static Expr *parse_unary(Parser *parser);
+
+static bool at_cast_type(Parser *parser) {
+    const Symbol *symbol = next_is(parser, TOKEN_IDENTIFIER) ? parser->token.identifier->symbol : NULL;
+    return (next_is(parser, TOKEN_TYPE) || (symbol && symbol->kind == SYMBOL_TYPE)) &&
+           peek(parser)->kind == TOKEN_RIGHT_PAREN;
+}
+
+/* cast: '(' type ')' unary (GL_NV_explicit_typecast) */
+static COLD Expr *parse_cast(Parser *parser, Position opener) {
+    if (!has_extension(&parser->language, NV_explicit_typecast)) {
+        Range range = token_range(&parser->token);
+        complain(parser, range, "GLSL has no casts; write %s(...)", parser->token.identifier->text);
+        abandon(parser);
+        return error_expr(parser, range);
+    }
+    const Type *type = parse_type(parser, NULL);
+    expect_closing(parser, TOKEN_RIGHT_PAREN, opener);
+    enter_nesting(parser);
+    Expr *operand = parse_unary(parser);
+    leave_nesting(parser);
+    Range range = range_from(parser, opener);
+    if (is_error(operand) || type == ERROR_TYPE)
+        return error_expr(parser, range);
+    if (!is_numeric(type) && type->kind != TYPE_POINTER)
+        return REJECT(parser, range, "nothing can be cast to '%s'; use a constructor", spell(parser, type));
+    return make_constructor(parser, type, operand, range);
+}
+
 static Expr *parse_parenthesized(Parser *parser) {
     Position opener = parser->token.position;
     expect(parser, TOKEN_LEFT_PAREN);
-    if (next_is(parser, TOKEN_TYPE) && peek(parser)->kind == TOKEN_RIGHT_PAREN) {
-        complain(parser, token_range(&parser->token), "GLSL has no casts; write %s(...)",
-                 parser->token.identifier->text);
-        abandon(parser);
-    }
+    if (UNLIKELY(at_cast_type(parser)))
+        return parse_cast(parser, opener);
     Expr *inner = parse_expression(parser);
     expect_closing(parser, TOKEN_RIGHT_PAREN, opener);
     inner->range = range_from(parser, opener);

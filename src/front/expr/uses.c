@@ -5,7 +5,7 @@ static bool is_path(const Expr *expr) {
     return expr->kind == EXPR_MEMBER || expr->kind == EXPR_INDEX || expr->kind == EXPR_SWIZZLE;
 }
 
-static const Expr *root_of(const Expr *expr) {
+const Expr *root_of(const Expr *expr) {
     while (is_path(expr))
         expr = expr->first;
     return expr;
@@ -74,6 +74,8 @@ static const char *read_only_reason(const Parser *parser, const Symbol *symbol) 
     case STORAGE_INPUT: return "it is an input; copy it to a local variable first";
     case STORAGE_UNIFORM:
     case STORAGE_PUSH_CONSTANT: return "it is a uniform; copy it to a local variable first";
+    case STORAGE_RESOURCE_HEAP:
+    case STORAGE_SAMPLER_HEAP: return "it is in a heap";
     case STORAGE_SHADER_RECORD: return "it is in the shader record";
     case STORAGE_HIT_ATTRIBUTE:
         return in_stage(parser, SWZ_STAGE_INTERSECTION) ? NULL : "only an intersection shader sets hit attributes";

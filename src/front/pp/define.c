@@ -79,13 +79,15 @@ static bool read_parameters(Preprocessor *pp, Macro *macro) {
     return well_formed;
 }
 
-/* GLSL has no '#' operator, but Vulkan's compilers give it for the sake of debugPrintfEXT. */
+/* GLSL has no '#' operator, but Vulkan's compilers give it for the sake of debugPrintfEXT. They also take
+ * a run of '##' as one. */
 static void check_operators(Preprocessor *pp, Macro *macro) {
     FOR_RANGE (i, macro->token_count) {
         const Token *token = &macro->tokens[i];
         Position position = macro->body.first + token->position;
         bool is_last = i + 1 == macro->token_count;
-        if (token->kind == TOKEN_PASTE && (i == 0 || is_last || token[1].kind == TOKEN_PASTE))
+        if (token->kind == TOKEN_PASTE &&
+            (i == 0 || is_last || (token[1].kind == TOKEN_PASTE && !pp->language->dialect.vulkan)))
             fail(pp->job, (Range){position, position + 2}, "'##' needs a token on each side");
         if (token->kind == TOKEN_HASH && !is_last && token[1].kind == TOKEN_PARAMETER && !pp->language->dialect.vulkan)
             report_error(pp->job, at(position), "GLSL has no '#' operator to make a string of an argument");

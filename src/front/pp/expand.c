@@ -206,7 +206,9 @@ static void substitute(Preprocessor *pp, MacroCall *call, const Macro *macro, Po
     uint32_t operand_start = 0; /* where the left side of a paste begins: it may be empty */
     const Token *end = macro->tokens + macro->token_count;
     for (const Token *token = macro->tokens; token < end; token++) {
-        const Token *paste_sign = token->kind == TOKEN_PASTE ? token++ : NULL;
+        const Token *paste_sign = NULL;
+        while (token->kind == TOKEN_PASTE)
+            paste_sign = token++;
         uint32_t start = result->count;
         if (token->kind == TOKEN_PARAMETER) {
             append_argument(pp, call, token, paste_sign || (token + 1 < end && token[1].kind == TOKEN_PASTE));

@@ -10,7 +10,7 @@ typedef struct Literal {
 } Literal;
 
 typedef struct Suffix {
-    char lower[6], upper[6];
+    char lower[8], upper[8];
     uint8_t scalar, bit_count;
 } Suffix;
 
@@ -20,8 +20,9 @@ static const Suffix integer_suffixes[] = {
 };
 
 static const Suffix real_suffixes[] = {
-    {"", "", SCALAR_FLOAT, 32},    {"f", "F", SCALAR_FLOAT, 32},       {"lf", "LF", SCALAR_DOUBLE, 64},
-    {"hf", "HF", SCALAR_HALF, 16}, {"fe2m1", "FE2M1", SCALAR_E2M1, 4},
+    {"", "", SCALAR_FLOAT, 32},         {"f", "F", SCALAR_FLOAT, 32},          {"lf", "LF", SCALAR_DOUBLE, 64},
+    {"hf", "HF", SCALAR_HALF, 16},      {"fe2m1", "FE2M1", SCALAR_E2M1, 4},    {"fe2m3", "FE2M3", SCALAR_E2M3, 6},
+    {"fe3m2", "FE3M2", SCALAR_E3M2, 6}, {"fue8m0", "FUE8M0", SCALAR_UE8M0, 8}, {"fmxint8", "FMXINT8", SCALAR_MXINT8, 8},
 };
 
 enum { NOT_A_DIGIT = 16, LARGEST_EXPONENT = 1 << 28 };
