@@ -13,7 +13,8 @@ static bool selects_by_parts(const Function *function, const Inst *inst, unsigne
 static bool is_lacked(const Function *function, const Inst *inst, unsigned lacks) {
     switch (inst->op) {
     case OP_RECIPROCAL: return true;
-case OP_AND: case OP_OR: return inst->type->kind == TYPE_VECTOR;
+    case OP_AND:
+    case OP_OR: return inst->type->kind == TYPE_VECTOR;
     case OP_SELECT: return selects_by_parts(function, inst, lacks);
     case OP_ABS:
     case OP_SIGN:
@@ -73,8 +74,9 @@ static Value by_parts(Builder *builder, Op op, const Type *type, const Value *va
 static Value spell_out(Builder *builder, const Inst *inst, const Value *values, unsigned lacks) {
     unsigned newer = lacks & LACKS_130_FUNCTIONS ? FEATURE_TRUNC | FEATURE_ROUND_EVEN : 0;
     Expander expander = {builder, 0, ~newer};
-    if (inst->op == OP_RECIPROCAL) return number_by(&expander, OP_DIVIDE, 1, values[0]);
-if (inst->op == OP_REMAINDER)
+    if (inst->op == OP_RECIPROCAL)
+        return number_by(&expander, OP_DIVIDE, 1, values[0]);
+    if (inst->op == OP_REMAINDER)
         return build_binary(
             builder, OP_SUBTRACT, values[0],
             build_binary(builder, OP_MULTIPLY, build_binary(builder, OP_DIVIDE, values[0], values[1]), values[1]));

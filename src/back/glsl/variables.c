@@ -43,7 +43,7 @@ static const char *old_output_name(Printer *printer, const Variable *variable, b
     uint32_t location = (uint32_t)MAX(variable->qualifiers.location, 0);
     printer->position = variable->position;
     if (type->scalar != SCALAR_FLOAT || variable->qualifiers.index > 0 || variable->qualifiers.component > 0 ||
-        (type != variable->type && (location || type->rows != 4)))
+        (type != variable->type && (location || type->rows != 4 || variable->type->depth > 1)))
         glsl_refuse(printer, arena_printf(printer->arena, "the fragment output '%s'", variable->name));
     if (location || variable->type->length > 1)
         glsl_need(printer, GLSL_DRAW_BUFFERS);

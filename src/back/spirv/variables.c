@@ -288,8 +288,10 @@ static void decorate_resource(Writer *writer, const Slot *slot, const Variable *
         spirv_refuse(writer, "an array of arrays of resources");
     if (is_unsized_array(variable->type))
         spirv_capability(writer, SpvCapabilityRuntimeDescriptorArray);
+    /* These two are only promises, and are not allowed on an array of arrays. */
+    uint32_t dropped = variable->type->depth > 1 ? QUALIFIER_READONLY | QUALIFIER_WRITEONLY : 0;
     if (without_arrays(variable->type)->kind == TYPE_IMAGE || without_arrays(variable->type)->kind == TYPE_TENSOR)
-        spirv_decorate_memory(writer, id, UNSET, qualifiers->flags);
+        spirv_decorate_memory(writer, id, UNSET, qualifiers->flags & ~dropped);
 }
 
 /* GL_EXT_shared_memory_block: all such blocks start at the same address, and leave no room for anything else. */

@@ -78,7 +78,7 @@ class VulkanPairs(Suite):
     def check(self, name: str, folder: Path) -> None:
         options = ["--dialect", "vulkan", "--target", self.options.target, *self.flags]
         refusal = compiler.refusal("link", *self.files(name), *options, "-o", folder / "glsl")
-        if refusal and "cannot express" in refusal and not self.options.draw:
+        if refusal and re.search("cannot express (?!this shader)", refusal) and not self.options.draw:
             return
         if refusal:
             raise compiler.Failure(f"refused: {refusal}")
