@@ -126,10 +126,13 @@ static const Type *sized_block(Module *module, const Variable *variable, const T
     bool ends_open = variable->storage == STORAGE_BUFFER || variable->storage == STORAGE_SHADER_RECORD;
     Member *members = NULL;
     FOR_RANGE (i, block->length - ends_open) {
-        if (ends_open && is_unsized_array(block->members[i].type) && !variable->member_uses[i].least_length)
-            report_error(module->job, at(block->members[i].position),
-                         "'%s' needs a size, since it is not the last member and no constant index gives it one",
-                         block->members[i].name);
+        /* glslang makes its length 1, and Vulkan shaders rely on that. */
+        if (ends_open && is_unsized_array(block->members[i].type) && !variable->member_uses[i].least_length &&
+            !(module->dialect.vulkan && module->job->options->never_port))
+            (module->dialect.vulkan ? report_warning : report_error)(
+                module->job, at(block->members[i].position),
+                "'%s' needs a size, since it is not the last member and no constant index gives it one",
+                block->members[i].name);
         const Type *type = sized_by_use(module, variable, block->members[i].type, variable->member_uses[i]);
         if (type == block->members[i].type)
             continue;

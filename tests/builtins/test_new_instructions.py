@@ -126,6 +126,12 @@ class NewInstructions(InstructionTest):
         for target in ("glsl450", "tgsi", "r700"):
             self.assert_refused(source, "GL_QCOM", "--dialect", "vulkan", "--target", target, stage="frag")
 
+    def test_a_buffer_member_that_nothing_sizes_is_an_error_only_in_opengl(self):
+        source = shader("", "y = 1.0;", "layout(local_size_x = 1) in; "
+                        "layout(std430, binding = 0) buffer B { float x[]; float y; };")
+        self.assertEqual([operands[3] for operands in select(self.instructions(source), MEMBER_DECORATE)], [0, 4])
+        self.assert_refused(source, "needs a size", "--dialect", "opengl")
+
     def test_a_spelled_scalar_is_a_component(self):
         source = shader("KHR_cooperative_matrix EXT_spirv_intrinsics",
                         "coopmat<spirv_type(id = 22, 16), gl_ScopeSubgroup, 8, 8, gl_MatrixUseA> m;")
