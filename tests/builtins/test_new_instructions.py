@@ -80,6 +80,7 @@ class NewInstructions(InstructionTest):
             offsets = [operands[3] for operands in select(code, MEMBER_DECORATE) if operands[0] == message]
             self.assertEqual(offsets, [0, 8, 16, 24, 28])
         self.assertEqual(select(code, STORE), [])
+        self.assert_refused(shader("EXT_abort", "for (;; abortEXT()) {}"), "not implemented")
         for target in ("glsl450", "opengl", "tgsi", "r700"):
             self.assert_refused(shader("EXT_abort", "abortEXT();"), "GL_EXT_abort", "--dialect", "vulkan", "--target",
                                 target, stage="frag")

@@ -29,14 +29,6 @@ static Value build_pair(const Call *call, unsigned ops, const Value *values) {
     return returns ? first : NO_VALUE;
 }
 
-static Value build_effect(const Call *call, Op op, const Value *values) {
-    if (op_traits[op] & TRAIT_JUMP)
-        build_control(call->builder, op, values, call->count);
-    else
-        build_unfolded(call->builder, op, VOID_TYPE, 0, values, 1);
-    return NO_VALUE;
-}
-
 static Value read_builtin(const Call *call, const char *name) {
     BuiltinName found;
     builtin_declare(call->language, call->builder->module, name, &found);
@@ -63,8 +55,8 @@ Value build_function_call(const Call *call, const FunctionRow *row) {
     case METHOD_PAIR: return build_pair(call, row->code, values);
     case METHOD_INTRINSIC: return build_intrinsic_call(call, row);
     case METHOD_ATOMIC: return build_atomic_call(call, row->code, values[0], 1);
-    case METHOD_EFFECT: return build_effect(call, row->code, values);
-    case METHOD_ABORT: return build_abort(call);
+    case METHOD_EFFECT: build_unfolded(call->builder, row->code, VOID_TYPE, 0, values, 1); return NO_VALUE;
+    case METHOD_HALT: return build_halt(call, row->code);
     case METHOD_NOISE: return constant_zero(call->builder->module, call->signature->return_type); /* 4.60, 8.15 */
     default: return build_ftransform(call);
     }

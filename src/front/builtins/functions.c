@@ -70,7 +70,8 @@ enum {
 #define ATOMIC(atomic) .method = METHOD_ATOMIC, .code = ATOMIC_##atomic
 #define EFFECT(op) .method = METHOD_EFFECT, .code = OP_##op
 #define SPECIAL(name) .method = METHOD_##name
-#define VARIADIC_SPECIAL(name) SPECIAL(name), .variadic = true
+#define HALT(op) .method = METHOD_HALT, .code = OP_##op
+#define VARIADIC_HALT(op) HALT(op), .variadic = true
 
 static const struct Names {
 #define FUNCTION(name, ...) NAME_MEMBER(name, #name)

@@ -46,7 +46,7 @@ typedef enum Method {
     METHOD_INTRINSIC, /* code: an Intrinsic. A void function's out parameter gets its result. */
     METHOD_ATOMIC,    /* code: an AtomicOp */
     METHOD_EFFECT,    /* code: an Op with no result */
-    METHOD_ABORT,
+    METHOD_HALT,      /* code: an Op that ends the invocation */
     METHOD_NOISE,
     METHOD_FTRANSFORM
 } Method;
@@ -157,7 +157,7 @@ Value build_expansion(Builder *builder, Expansion expansion, const Type *type, c
 Value build_function_call(const Call *call, const FunctionRow *row);
 Value build_long_vector_call(const Call *call, const FunctionRow *row);
 Value build_intrinsic_call(const Call *call, const FunctionRow *row);
-Value build_abort(const Call *call);
+Value build_halt(const Call *call, Op op);
 
 /* For an argument that must be known now, which a specialization constant is not. */
 uint32_t known_integer(const Call *call, uint32_t index);

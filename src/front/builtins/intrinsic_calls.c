@@ -161,12 +161,17 @@ static void check_printed(const Call *call) {
             report_error(call->language->job, call->arguments[i].range, "only scalars and vectors can be printed");
 }
 
-COLD Value build_abort(const Call *call) {
+COLD Value build_halt(const Call *call, Op op) {
+    const Builder *builder = call->builder;
+    FOR_EACH (const OpenConstruct, open, &builder->open)
+        if (open->latest && inst_of(builder->function, open->latest)->op == OP_CONTINUING)
+            fail_not_implemented(call->language->job, call->range,
+                                 "ending the invocation in a loop's increment or last test");
     check_printed(call);
     Value *values = NEW_UNINITIALIZED(call->builder->module->arena, Value, call->count);
     FOR_RANGE (i, call->count)
         values[i] = call->arguments[i].value;
-    build_control(call->builder, OP_ABORT, values, call->count);
+    build_control(call->builder, op, values, call->count);
     return NO_VALUE;
 }
 
