@@ -130,7 +130,7 @@ class State:
         block = reflection["uniform_blocks"][index]
         name = block["name"].partition("[")[0]
         siblings = [number for number, other in enumerate(reflection["uniform_blocks"])
-                    if other["name"].partition("[")[0] == name]
+                    if number == index or other["name"].startswith(f"{name}[")]
         element_of_array = siblings.index(index) if len(siblings) > 1 else ANY_BLOCK
         memory = bytearray(block["size"])
         for uniform in reflection["uniforms"]:

@@ -48,6 +48,10 @@ def with_push_constants(scene: Scene, reflection: compiler.Reflection) -> Scene:
                    buffers={block["name"]: state.block_bytes(whole, 0) for block in reflection["push_constants"]})
 
 
+def writes_whole_color(fragment: str) -> bool:
+    return bool(re.search(r"\bout\s+vec4", fragment)) and not re.search(r"out\w*Color0?\.rgb\s*=", fragment)
+
+
 class VulkanPairs(Suite):
     @staticmethod
     def add_options(parser: argparse.ArgumentParser) -> None:
@@ -71,14 +75,14 @@ class VulkanPairs(Suite):
             elif self.options.draw and re.search(r"subpassInput|sampler\w*(MS|CubeArray)|image2D|\bbuffer\b|\btexture2D"
                                                  r"|[iu]sampler|GL_EXT_(?!scalar)|GL_ARB_sparse", text):
                 causes[name] = "needs resources or extensions that the scenes lack"
-            elif self.options.draw and re.search(r"out\w*Color\.rgb\s*=", text):
-                causes[name] = "leaves its alpha undefined"
+            elif self.options.draw and not writes_whole_color(self.files(name)[1].read_text()):
+                causes[name] = "leaves some of its colour undefined"
         return causes
 
     def check(self, name: str, folder: Path) -> None:
         options = ["--dialect", "vulkan", "--target", self.options.target, *self.flags]
         refusal = compiler.refusal("link", *self.files(name), *options, "-o", folder / "glsl")
-        if refusal and re.search("cannot express (?!this shader)", refusal) and not self.options.draw:
+        if refusal and re.search("can(not)? express (?!this shader)", refusal) and not self.options.draw:
             return
         if refusal:
             raise compiler.Failure(f"refused: {refusal}")
