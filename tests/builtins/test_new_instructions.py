@@ -9,6 +9,7 @@ FUNCTION, LOAD_TENSOR, PER_ELEMENT, REDUCE = 54, 5367, 5369, 5366
 DECORATE, BUILT_IN, RESOURCE_HEAP, SAMPLER_HEAP, BINDING, BUFFER_POINTER = 71, 11, 5123, 5122, 33, 5119
 TYPE_FLOAT, TRUE, FALSE, CONSTANT, SPEC_FALSE, MODE_ID, MEMBER_DECORATE, STORE = 22, 41, 42, 43, 49, 331, 72, 62
 ABORT, CONSTANT_DATA, BITCAST, MIXED_DOT, GATHER_QCOM, MATRIX_TYPE = 5121, 5147, 124, 4452, 4545, 4456
+TYPE_INT, POINTER_TO_INTEGER = 21, 117
 
 CALLBACKS = """#version 450
 #extension GL_NV_cooperative_matrix2 : require
@@ -132,6 +133,14 @@ class NewInstructions(InstructionTest):
                         "layout(std430, binding = 0) buffer B { float x[]; float y; };")
         self.assertEqual([operands[3] for operands in select(self.instructions(source), MEMBER_DECORATE)], [0, 4])
         self.assert_refused(source, "needs a size", "--dialect", "opengl")
+
+    def test_a_difference_of_references_starts_from_unsigned_addresses(self):
+        source = shader("EXT_buffer_reference2 ARB_gpu_shader_int64", "n = int(a - b);",
+                        "layout(buffer_reference) buffer R { int x; }; "
+                        "layout(binding = 0) buffer B { R a, b; int n; };")
+        code = self.instructions(source, "-O0")
+        types = {operands[0]: tuple(operands[1:]) for operands in select(code, TYPE_INT)}
+        self.assertEqual({types[operands[0]] for operands in select(code, POINTER_TO_INTEGER)}, {(64, 0)})
 
     def test_a_spelled_scalar_is_a_component(self):
         source = shader("KHR_cooperative_matrix EXT_spirv_intrinsics",

@@ -215,5 +215,7 @@ Id spirv_bitcast(Writer *writer, const Inst *inst) {
         op = SpvOpConvertUToPtr;
     else if (from->kind == TYPE_POINTER && to->kind == TYPE_SCALAR)
         op = SpvOpConvertPtrToU;
-    return SPIRV_RESULT(writer, op, spirv_type(writer, to), id);
+    const Type *made = op == SpvOpConvertPtrToU ? scalar_type(SCALAR_UINT64) : to;
+    id = SPIRV_RESULT(writer, op, spirv_type(writer, made), id);
+    return made == to ? id : spirv_change_scalar(writer, id, made, to->scalar);
 }
