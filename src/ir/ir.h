@@ -194,6 +194,11 @@ static inline Value operand(const Inst *inst, unsigned index) {
     return index < inst->count ? operands(inst)[index] : NO_VALUE;
 }
 
+/* For an instruction that nothing names. */
+static inline void erase_inst(Inst *inst) {
+    *inst = (Inst){.type = VOID_TYPE, .op = OP_NOP};
+}
+
 static inline unsigned inst_traits(const Inst *inst) {
     return inst->op == OP_INTRINSIC ? intrinsic_traits(inst->immediate) : op_traits[inst->op];
 }

@@ -74,6 +74,15 @@ static void combine_in(Combiner *combiner, Function *function) {
     rewrite_finish(rewriter);
 }
 
+/* Backwards, so that each path is still whole when its root is sought. */
+static void erase_paths_to_removed(Function *function) {
+    for (Value value = function->body.count; value-- > 1;) {
+        const Variable *root = function->body.insts[value].op == OP_INDEX ? place_variable(function, value) : NULL;
+        if (root && root->removed)
+            erase_inst(&function->body.insts[value]);
+    }
+}
+
 CombinationArray combine_samplers(Module *module) {
     Combiner combiner = {module};
     bool has_separate = false;
@@ -82,8 +91,11 @@ CombinationArray combine_samplers(Module *module) {
         variable->removed = kind == TYPE_TEXTURE || kind == TYPE_SAMPLER_STATE;
         has_separate |= variable->removed;
     }
-    if (has_separate)
+    if (has_separate) {
         FOR_EACH_FUNCTION (function, module)
             combine_in(&combiner, function);
+        FOR_EACH_FUNCTION (function, module)
+            erase_paths_to_removed(function);
+    }
     return combiner.combinations;
 }

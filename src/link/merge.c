@@ -199,6 +199,9 @@ static const char *global_key(Arena *arena, const Variable *variable) {
 }
 
 static void merge_variable(Merger *merger, Importer *importer, const Variable *original) {
+    if (same_string(original->name, "main") && !original->file_local && !importer->from->main)
+        report_error(merger->module->job, at(import_position(importer, original->position)),
+                     "'main' is the stage's entry point, so it cannot name a variable");
     Module *module = merger->module;
     Variable variable = import_variable(importer, original);
 

@@ -93,7 +93,6 @@ static bool makes_handles(const Module *module, Position *position) {
     return false;
 }
 
-/* `api` is one that takes SPIR-V. */
 static void refuse_opengl_only_features(const Program *program, const char *api) {
     FOR_EACH_STAGE (module, program) {
         Position position;
@@ -149,6 +148,7 @@ static void port_from_vulkan(Program *program) {
 
 void prepare_for_machine(Program *program) {
     complete_link(program);
+    refuse_opengl_only_features(program, "this target");
     lower_subroutines(program);
     remove_inactive_variables(program);
     realize_captures(program);

@@ -5,10 +5,6 @@
 #include "ir/cfg.h"
 #include "ir/constant.h"
 
-static inline void erase_inst(Inst *inst) {
-    *inst = (Inst){.type = VOID_TYPE, .op = OP_NOP};
-}
-
 static inline bool is_undefined(const Module *module, Value value) {
     return is_global(value) && global_inst(module, value)->op == OP_UNDEFINED;
 }
