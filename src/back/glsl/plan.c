@@ -381,6 +381,9 @@ static Role choose_role(const Printer *printer, Value value, const Inst *inst) {
     bool is_free = plan->free_size && (inst->op == OP_LOAD || plan->in_index);
     if (op_traits[inst->op] & TRAIT_PLACE || is_free || is_part)
         return ROLE_NESTED;
+    /* Mesa 22 stores to the wrong component of a control shader's output if this is nested in the index. */
+    if (inst->op == OP_EXTRACT_DYNAMIC && plan->in_index && printer->module->stage == SWZ_STAGE_TESS_CONTROL)
+        return ROLE_STATED;
     return !needs_statement(printer, inst) && can_nest(printer, value, inst) ? ROLE_NESTED : ROLE_STATED;
 }
 
