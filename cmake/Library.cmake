@@ -26,8 +26,8 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY AND NOT SWIZZLE_SANI
     list(APPEND link_flags --target=${CMAKE_C_COMPILER_TARGET})
   endif()
   if(SWIZZLE_LTO AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # Padding before jump targets is several per cent of this branchy code.
-    target_compile_options(swizzle_objects PRIVATE -flto -fno-align-jumps -fno-align-labels)
+    # Padding before functions and jump targets is several per cent of this branchy code.
+    target_compile_options(swizzle_objects PRIVATE -flto -fno-align-functions -fno-align-jumps -fno-align-labels)
     list(APPEND link_flags -flto=auto -flinker-output=nolto-rel)
   endif()
   add_custom_command(
