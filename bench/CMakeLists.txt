@@ -4,7 +4,7 @@ find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 # One timing loop, and a program for each thing that it can time.
 foreach(engine process shaderc swizzle mesa)
   add_executable(time_${engine} timer.c ${engine}_engine.c)
-  target_compile_definitions(time_${engine} PRIVATE _DEFAULT_SOURCE)
+  target_compile_definitions(time_${engine} PRIVATE _GNU_SOURCE)
   target_link_libraries(time_${engine} PRIVATE Threads::Threads)
   set_target_properties(time_${engine} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 endforeach()

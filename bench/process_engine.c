@@ -8,8 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
-
 struct Engine {
     posix_spawn_file_actions_t silence;
 };

@@ -1,6 +1,7 @@
 #include "timer.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,33 @@ static void *run_round(void *argument) {
     return NULL;
 }
 
+/* A round is over before the scheduler would move a new thread to an idle core. */
+static cpu_set_t nth_core(const cpu_set_t *allowed, long index) {
+    cpu_set_t chosen;
+    CPU_ZERO(&chosen);
+    index %= CPU_COUNT(allowed);
+    for (int core = 0; index >= 0; core++) {
+        if (CPU_ISSET(core, allowed) && index-- == 0)
+            CPU_SET(core, &chosen);
+    }
+    return chosen;
+}
+
+static void run_in_parallel(Worker *workers, long count) {
+    cpu_set_t allowed;
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (long index = 0; index < count; index++) {
+        cpu_set_t core = nth_core(&allowed, index);
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setaffinity_np(&attributes, sizeof core, &core);
+        pthread_create(&workers[index].thread, &attributes, run_round, &workers[index]);
+        pthread_attr_destroy(&attributes);
+    }
+    for (long index = 0; index < count; index++)
+        pthread_join(workers[index].thread, NULL);
+}
+
 int main(int argc, char **argv) {
     long rounds = argc > 2 ? strtol(argv[1], NULL, 10) : 0;
     long thread_count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
@@ -92,11 +120,10 @@ int main(int argc, char **argv) {
     double quickest = 0;
     for (long round = 0; round < rounds; round++) {
         double start = now(CLOCK_MONOTONIC);
-        for (long index = 1; index < thread_count; index++)
-            pthread_create(&workers[index].thread, NULL, run_round, &workers[index]);
-        run_round(&workers[0]);
-        for (long index = 1; index < thread_count; index++)
-            pthread_join(workers[index].thread, NULL);
+        if (thread_count == 1)
+            run_round(&workers[0]);
+        else
+            run_in_parallel(workers, thread_count);
         double seconds = now(CLOCK_MONOTONIC) - start;
         quickest = round == 0 || seconds < quickest ? seconds : quickest;
     }

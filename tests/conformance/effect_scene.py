@@ -76,7 +76,7 @@ def effect_scene(entry: Entry, reflection: Reflection, size: tuple[int, int]) ->
         for name in elements(uniform):
             if "sampler" in uniform["type"]:
                 textures[name] = smooth_texture(name, uniform["type"])
-            else:
+            elif not name.startswith("gl_"):  # Built-in state keeps its defaults.
                 seeded = seeded_value(name, parse_type(uniform["type"]))
                 uniforms[name] = (known.get(name.partition("[")[0], seeded) * len(seeded))[:len(seeded)]
     return Scene({"position": QUAD, "a_position": QUAD}, uniforms, textures=textures, size=size)

@@ -19,6 +19,8 @@ from . import pictures
 # Each colour as a vertex shader writes it, and as a fragment shader reads it.
 COLORS = {"gl_FrontColor": "gl_Color", "gl_FrontSecondaryColor": "gl_SecondaryColor"}
 
+BEYOND_SCENES = {"sampler2DMS": "needs a multisampled texture", "framebuffer_fetch": "reads the framebuffer"}
+
 
 def partner(stage: str, text: str, reflection: compiler.Reflection) -> tuple[str, str]:
     version = re.search(r"#version (\d+).*\n", text)
@@ -54,8 +56,8 @@ class Scenes(pictures.Pictures):
 
     def exclusions(self, names: list[str]) -> dict[str, str]:
         entries = corpora.load(*self.sets)
-        return super().exclusions(names) | {name: "needs a multisampled texture" for name in names
-                                            if "sampler2DMS" in entries[name].sources()[0][1]}
+        return super().exclusions(names) | {name: cause for name in names for word, cause in BEYOND_SCENES.items()
+                                            if word in entries[name].sources()[0][1]}
 
     def check_entry(self, entry: corpora.Entry, folder: Path) -> None:
         sources = entry.sources()
