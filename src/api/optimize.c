@@ -3,7 +3,7 @@
 void optimize_program(Program *program, const OptSettings *settings) {
     LinkedStage stages[SWZ_STAGE_COUNT];
     uint32_t count = 0;
-    FOR_EACH_STAGE(module, program) {
+    FOR_EACH_STAGE (module, program) {
         LinkedStage *stage = &stages[count++];
         *stage = (LinkedStage){module};
         FOR_EACH (Varying, varying, &program->varyings)

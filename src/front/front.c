@@ -81,8 +81,9 @@ static void check_fragment_outputs(Parser *parser) {
  * supply it. */
 static bool output_starts_at_zero(const Parser *parser, const Variable *variable) {
     Builtin builtin = variable->qualifiers.builtin;
-    return variable->use.flags & USE_READ && variable->use.flags & USE_WRITTEN && !(variable->qualifiers.flags & QUALIFIER_FETCHED) &&
-           !variable->member_uses && (!builtin || builtin == BUILTIN_FRAG_COLOR || builtin == BUILTIN_POSITION) &&
+    return variable->use.flags & USE_READ && variable->use.flags & USE_WRITTEN &&
+           !(variable->qualifiers.flags & QUALIFIER_FETCHED) && !variable->member_uses &&
+           (!builtin || builtin == BUILTIN_FRAG_COLOR || builtin == BUILTIN_POSITION) &&
            (in_stage(parser, SWZ_STAGE_VERTEX) || in_stage(parser, SWZ_STAGE_FRAGMENT));
 }
 

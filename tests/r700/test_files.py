@@ -172,7 +172,7 @@ class FilesTest(unittest.TestCase):
                 ("layout(binding = 0) uniform atomic_uint n;", "vec4(atomicCounterIncrement(n))", "atomic operations"),
                 ("uniform samplerBuffer s;", "texelFetch(s, k)", "not implemented"),
                 ("#extension GL_ARB_bindless_texture : require\nuniform U { sampler2D s; };", "texture(s, vec2(k))",
-                 "no bindless textures"),
+                 "no bindless handles"),
                 ("vec4 a[200];", "(a[k] = vec4(k), a[k / 2])", "limit NUM_GPRS"),
                 ("layout(binding = 16) uniform sampler2D s;", "texture(s, vec2(0))", "limit of 16 samplers")):
             self.write("b.frag", f"#version 450\n{declarations} uniform int k; out vec4 c;"
