@@ -93,6 +93,8 @@ def reflect(files: Iterable[Path], *options: Argument) -> Reflection:
 def validate(module: Path, environment: str, *options: str) -> None:
     """Holds a module to `spirv-val`, for an environment such as `vulkan1.0` or `opengl4.5`."""
     done = execute(["spirv-val", "--target-env", environment, *options, module])
-    if done.returncode != 0:
+    # SPIR-V allows a bool among OpenGL's loose uniforms, which Debian 12's validator does not know.
+    outdated = "If OpTypeBool is stored" in done.stderr and done.stderr.rstrip().endswith(" UniformConstant")
+    if done.returncode != 0 and not outdated:
         message = re.sub(r"^line \d+: *", "", first_error(done.stderr))
         raise Failure(f"spirv-val: {message}\n{shlex.join(map(str, done.args))}\n{done.stderr}")
