@@ -62,7 +62,8 @@ def print_manifest(entries: list[Entry], folder: Path) -> None:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench", description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="more Vulkan shaders, timed as an input of their own")
+    parser.add_argument("files", nargs="*", type=lambda name: Path(name).resolve(strict=True),
+                        help="more Vulkan shaders, timed as an input of their own")
     parser.add_argument("--sample", type=int, default=60, metavar="N", help="inputs for each row; 0 for all")
     parser.add_argument("--filter", default="", metavar="REGEX", help="the rows whose 'Swizzle, Input' matches")
     parser.add_argument("--shaderc", type=Path, metavar="LIBRARY", help="default: the one beside the glslc on PATH")
