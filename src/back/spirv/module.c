@@ -38,7 +38,8 @@ static void start_writer(Writer *writer, Module *module, SpirvTarget target) {
     writer->memory_model = has_mode(&module->modes, MODE_VULKAN_MEMORY_MODEL) || has_cooperative_matrices(module);
     writer->storage_buffer_class =
         target.version >= 130 || writer->memory_model || has_mode(&module->modes, MODE_STORAGE_BUFFER_CLASS) ||
-        module_has_extension(module, "GL_EXT_descriptor_heap") || has_mode(&module->modes, MODE_VARIABLE_POINTERS);
+        module_has_extension(module, "GL_EXT_descriptor_heap") ||
+        module_has_extension(module, "GL_NV_cooperative_vector") || has_mode(&module->modes, MODE_VARIABLE_POINTERS);
     /* Below SPIR-V 1.4, only NVIDIA's extension has the stages for a shader that names neither one. */
     writer->nv_rays =
         (module_has_extension(module, "GL_NV_ray_tracing") ||

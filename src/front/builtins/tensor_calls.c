@@ -196,6 +196,36 @@ static void check_vectors(const Call *call, uint32_t count) {
         require(call, is_long_vector(argument_type(call, i)), i, "a cooperative vector");
 }
 
+static bool has_other_length(const Call *call, uint32_t vector, uint32_t length) {
+    const Type *type = argument_type(call, vector);
+    return !type->specialized_length &&
+           known_to_differ(call, call->arguments[length].value, constant_uint(call->builder->module, type->length));
+}
+
+/* (result, input, its interpretation, ..., M, K, layout, transpose, stride) */
+static void check_vector_product(const Call *call) {
+    enum { FIRST_PACKED_INTERPRETATION = 1000491000, AFTER_SIZES = 3 };
+    uint32_t k = call->count - AFTER_SIZES - 1;
+    Value interpretation = call->arguments[2].value;
+    bool is_plain = is_constant(call->builder->module, interpretation) &&
+                    constant_integer(call->builder->module, interpretation) < FIRST_PACKED_INTERPRETATION;
+    check_vectors(call, 2);
+    require(call, !has_other_length(call, 0, k - 1), k - 1, "the length of the result");
+    require(call, !is_plain || !has_other_length(call, 1, k), k, "the length of the input");
+}
+
+/* (result, matrix) */
+static void check_shapes_agree(const Call *call, bool transposed) {
+    const Type *result = argument_type(call, 0), *matrix = argument_type(call, 1);
+    if (matrix->kind == TYPE_COOPERATIVE_MATRIX)
+        require(call,
+                !known_to_differ(call, result->parameters[MATRIX_ROWS],
+                                 matrix->parameters[transposed ? MATRIX_COLUMNS : MATRIX_ROWS]) &&
+                    !known_to_differ(call, result->parameters[MATRIX_COLUMNS],
+                                     matrix->parameters[transposed ? MATRIX_ROWS : MATRIX_COLUMNS]),
+                0, transposed ? "of the size of argument 2, transposed" : "of the size of argument 2");
+}
+
 static void check_matrix_call(const Call *call, Intrinsic intrinsic) {
     if (!require_family(call, intrinsic < INTRINSIC_COOP_MAT_LOAD_NV))
         return;
@@ -210,8 +240,8 @@ static void check_matrix_call(const Call *call, Intrinsic intrinsic) {
     case INTRINSIC_COOP_MAT_REDUCE_NV: check_reduction(call); break;
     case INTRINSIC_COOP_MAT_PER_ELEMENT_NV: check_per_element(call); break;
     case INTRINSIC_COOP_MAT_TRANSPOSE_NV:
-        if (require_use(call, 0, USE_B))
-            require_use(call, 1, USE_ACCUMULATOR);
+        if (require_use(call, 0, USE_B) && require_use(call, 1, USE_ACCUMULATOR))
+            check_shapes_agree(call, true);
         break;
     default: break;
     }
@@ -228,7 +258,8 @@ void check_tensor_call(const Call *call, Intrinsic intrinsic, Value *values) {
     case INTRINSIC_SET_TENSOR_VIEW_STRIDE_NV: check_setter(call, SPELLED_TENSOR_VIEW, 1, 0, values); break;
     case INTRINSIC_SET_TENSOR_VIEW_CLIP_NV: check_setter(call, SPELLED_TENSOR_VIEW, 0, 4, values); break;
     case INTRINSIC_COOP_VEC_MAT_MUL_NV:
-    case INTRINSIC_COOP_VEC_MAT_MUL_ADD_NV:
+    case INTRINSIC_COOP_VEC_MAT_MUL_ADD_NV: check_vector_product(call); break;
+    case INTRINSIC_SATURATED_CONVERT: check_shapes_agree(call, false); break;
     case INTRINSIC_COOP_VEC_OUTER_PRODUCT_ACCUMULATE_NV: check_vectors(call, 2); break;
     case INTRINSIC_COOP_VEC_LOAD_NV:
     case INTRINSIC_COOP_VEC_STORE_NV:
