@@ -3,7 +3,7 @@
 #include "back/r600/code.h"
 
 /* Comparing two webs is quadratic, so past this many pairs of segments they stay apart and a move is kept. */
-enum { MAX_SEGMENT_PAIRS = 1 << 14 };
+enum { MAX_SEGMENT_PAIRS = 1 << 11 };
 
 /* A value is live from just after `start` to `end`, which count nodes. */
 typedef struct Segment {
