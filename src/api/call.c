@@ -1,7 +1,5 @@
 #include "api/call.h"
 
-#include <stdlib.h>
-
 #include "base/hash.h"
 
 typedef struct Result {
@@ -14,18 +12,8 @@ static const swz_diagnostic out_of_memory_diagnostic = {.severity = SWZ_ERROR, .
 static const swz_result out_of_memory = {SWZ_OUT_OF_MEMORY, .diagnostics = &out_of_memory_diagnostic,
                                          .diagnostic_count = 1};
 
-static void *allocate_with_malloc(void *user, size_t size) {
-    (void)user;
-    return malloc(size);
-}
-
-static void release_with_free(void *user, void *memory, size_t size) {
-    (void)user, (void)size;
-    free(memory);
-}
-
 swz_context *swz_context_new(const swz_allocator *allocator) {
-    swz_allocator chosen = allocator ? *allocator : (swz_allocator){allocate_with_malloc, release_with_free};
+    swz_allocator chosen = allocator ? *allocator : malloc_allocator;
     swz_context *context = chosen.allocate(chosen.user, sizeof *context);
     if (context) {
         Arena empty = {.heap = &context->heap};

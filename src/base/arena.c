@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include <stdlib.h>
+
 struct ArenaBlock {
     ArenaBlock *previous;
     uint64_t size; /* with this header */
@@ -105,3 +107,15 @@ void arena_blocks_free(const swz_allocator *allocator, ArenaBlock *blocks) {
         blocks = previous;
     }
 }
+
+static void *allocate_with_malloc(void *user, size_t size) {
+    (void)user;
+    return malloc(size);
+}
+
+static void release_with_free(void *user, void *memory, size_t size) {
+    (void)user, (void)size;
+    free(memory);
+}
+
+const swz_allocator malloc_allocator = {allocate_with_malloc, release_with_free};

@@ -30,6 +30,8 @@ typedef struct Heap {
     jmp_buf escape;
 } Heap;
 
+extern const swz_allocator malloc_allocator;
+
 typedef struct Arena {
     char *next, *end;
     ArenaBlock *blocks;

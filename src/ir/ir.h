@@ -214,6 +214,15 @@ static inline bool is_place(const Function *function, Value value) {
 
 #define FOR_EACH_INST(value, function) for (Value value = 1; value < (function)->body.count; value++)
 
+/* The phi that follows a marker or another of its phis, or none. */
+static inline Value next_phi(const Function *function, Value value) {
+    while (++value < function->body.count && function->body.insts[value].op == OP_NOP)
+        continue;
+    return value < function->body.count && function->body.insts[value].op == OP_PHI ? value : NO_VALUE;
+}
+
+#define FOR_EACH_PHI(phi, function, marker) for (Value phi = marker; (phi = next_phi(function, phi));)
+
 static inline uint32_t type_count(const Module *module) {
     return STATIC_TYPE_COUNT + module->types.count;
 }

@@ -248,6 +248,15 @@ static inline const Type *part_type(const Type *type, uint32_t index) {
                                     : vector_type(type->scalar, type->kind == TYPE_MATRIX ? type->rows : 1);
 }
 
+static inline uint32_t scalars_before_part(const Type *type, uint32_t index) {
+    if (!is_record(type))
+        return index * part_type(type, 0)->scalar_count;
+    uint32_t count = 0;
+    FOR_RANGE (i, index)
+        count += type->members[i].type->scalar_count;
+    return count;
+}
+
 /* Components of a texel's address, without the layer. */
 static inline unsigned dimension_coordinates(Dimension dimension) {
     return dimension == DIMENSION_1D || dimension == DIMENSION_BUFFER ? 1

@@ -60,7 +60,4 @@ void remove_module_dead_code(Module *module);
  * it alike (GLSL 4.60, 4.8.1), so no rewrite that changes floats may depend on the code around. */
 bool has_exact_outputs(const Module *module);
 
-/* How many operands name each instruction of the function, by Value. */
-uint32_t *count_uses(Arena *arena, const Function *function);
-
 #endif

@@ -22,16 +22,9 @@ typedef struct PhiRemover {
     Array(Construct) open;
 } PhiRemover;
 
-/* The next phi of the same marker, or none. */
-static Value next_phi(const Function *function, Value value) {
-    while (++value < function->body.count && function->body.insts[value].op == OP_NOP)
-        continue;
-    return value < function->body.count && function->body.insts[value].op == OP_PHI ? value : NO_VALUE;
-}
-
 static void store_edge(PhiRemover *remover, Value marker, uint32_t edge) {
     Rewriter *rewriter = &remover->rewriter;
-    for (Value phi = marker; (phi = next_phi(&rewriter->old, phi));) {
+    FOR_EACH_PHI (phi, &rewriter->old, marker) {
         Value value = remapped(rewriter, operands(&rewriter->old.body.insts[phi])[edge]);
         if (!is_undefined(rewriter->builder.module, value))
             build_store(&rewriter->builder, remover->locals[phi], value);
@@ -51,7 +44,7 @@ static void open_construct(PhiRemover *remover, Value first) {
     construct.loop = insts[first].op == OP_LOOP ? remover->open.count : construct.loop;
     construct.continuing = (Join){insts[first].immediate};
     for (Value marker = first;; marker = insts[marker].immediate) {
-        for (Value phi = marker; (phi = next_phi(&rewriter->old, phi));) {
+        FOR_EACH_PHI (phi, &rewriter->old, marker) {
             rewrite_visit(rewriter, phi);
             remover->locals[phi] =
                 build_local(&rewriter->builder, insts[phi].type, rewriter->old.body.origins[phi].name);

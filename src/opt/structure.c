@@ -44,15 +44,3 @@ bool is_given_place(const Function *function, const Value *values, uint32_t coun
             return true;
     return false;
 }
-
-uint32_t *count_uses(Arena *arena, const Function *function) {
-    uint32_t *uses = NEW_ARRAY(arena, uint32_t, function->body.count);
-    FOR_EACH_INST (value, function) {
-        const Inst *inst = &function->body.insts[value];
-        const Value *values = operands(inst);
-        FOR_RANGE (i, inst->count)
-            if (!is_global(values[i]))
-                uses[values[i]]++;
-    }
-    return uses;
-}

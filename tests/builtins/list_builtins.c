@@ -13,16 +13,6 @@ typedef struct Listing {
     int status;
 } Listing;
 
-static void *allocate(void *user, size_t size) {
-    (void)user;
-    return malloc(size);
-}
-
-static void release(void *user, void *memory, size_t size) {
-    (void)user, (void)size;
-    free(memory);
-}
-
 static void list_overloads(Listing *listing, const char *name, uint16_t family) {
     Arena *arena = listing->module->arena;
     BuiltinSignatures overloads = {0};
@@ -58,7 +48,8 @@ static void list_name(void *user, const char *name) {
 
 int main(int count, char **arguments) {
     enum { FIRST_EXTENSION = 5 };
-    static Heap heap = {.allocator = {allocate, release}, .limit_bytes = UINT32_MAX};
+    static Heap heap = {.limit_bytes = UINT32_MAX};
+    heap.allocator = malloc_allocator;
     static Arena arena = {.heap = &heap}, scratch = {.heap = &heap}, results = {.heap = &heap};
     if (count < FIRST_EXTENSION)
         return EXIT_FAILURE;

@@ -11,18 +11,8 @@
 
 enum { MOST_NODES = 24, MOST_ARCS = 3 * MOST_NODES, GRAPH_COUNT = 2000, CHAIN_LENGTH = 200000 };
 
-static void *allocate(void *user, size_t size) {
-    (void)user;
-    return malloc(size);
-}
-
-static void release(void *user, void *memory, size_t size) {
-    (void)user, (void)size;
-    free(memory);
-}
-
 static Heap new_heap(void) {
-    return (Heap){.allocator = {allocate, release}, .limit_bytes = UINT64_MAX};
+    return (Heap){.allocator = malloc_allocator, .limit_bytes = UINT64_MAX};
 }
 
 static void free_arena(Arena *arena) {

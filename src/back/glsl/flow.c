@@ -67,7 +67,7 @@ static void take_edge(const Flow *flow, Value value) {
 
 /* Declares a marker's phis, with the values of an edge unless that is UNSET. */
 static void declare_phis(const Flow *flow, Value marker, int32_t edge) {
-    FOR_EACH_PHI (phi, flow->printer, marker) {
+    FOR_EACH_PHI (phi, flow->printer->function, marker) {
         Plan *plan = &flow->plans[phi];
         if (plan->shares)
             plan->name = flow->plans[plan->shares].name;
@@ -90,7 +90,7 @@ static bool is_lone_if(const Flow *flow, Value marker) {
     if (flow->insts[inner].op != OP_IF)
         return false;
     Value inner_end = construct_end(flow->printer->function, inner);
-    FOR_EACH_PHI (phi, flow->printer, inner_end)
+    FOR_EACH_PHI (phi, flow->printer->function, inner_end)
         if (!flow->plans[phi].shares)
             return false;
     return next_printed(flow, inner_end) == end && !edge_has_copies(flow, end);
@@ -136,7 +136,7 @@ static void close_if(Flow *flow, Value value) {
 
 static bool only_stores(const Flow *flow, Value loop) {
     Value continuing = flow->insts[loop].immediate, end = flow->insts[continuing].immediate;
-    if (phi_after(flow->printer->function, loop) || phi_after(flow->printer->function, continuing) ||
+    if (next_phi(flow->printer->function, loop) || next_phi(flow->printer->function, continuing) ||
         operand(&flow->insts[end], 0))
         return false;
     for (Value value = continuing + 1; value < end; value++) {
@@ -206,7 +206,7 @@ static Value open_loop(Flow *flow, Value loop) {
     Value continuing = flow->insts[loop].immediate, end = flow->insts[continuing].immediate;
     bool stores = only_stores(flow, loop), is_early = plan->test && flow->plans[plan->test].is_early;
     bool declares_counter = plan->counter && !flow->plans[plan->counter].copied_to;
-    FOR_EACH_PHI (phi, printer, loop)
+    FOR_EACH_PHI (phi, printer->function, loop)
         if (phi != plan->counter || !declares_counter)
             glsl_define(printer, phi, operand(&flow->insts[phi], 0));
     declare_phis(flow, end, is_early ? 0 : UNSET);

@@ -75,11 +75,11 @@ void glsl_collect_copies(Printer *printer, Value marker, uint32_t edge) {
     Value loop = insts[marker].op == OP_CONTINUING ? insts[insts[marker].immediate].immediate : marker;
     bool goes_round = insts[loop].op == OP_LOOP && (loop == marker ? edge == 1 : plans[loop].copies_at_continue);
     if (!goes_round) {
-        FOR_EACH_PHI (phi, printer, marker)
+        FOR_EACH_PHI (phi, printer->function, marker)
             if (plans[phi].uses || insts[marker].op == OP_LOOP)
                 add_copy(printer, phi, operands(&insts[phi])[edge]);
     } else if (loop != marker || !plans[loop].copies_at_continue) {
-        FOR_EACH_PHI (phi, printer, loop) {
+        FOR_EACH_PHI (phi, printer->function, loop) {
             Value source = operand(&insts[phi], 1);
             if (!source || phi == plans[loop].counter)
                 continue;
@@ -109,7 +109,7 @@ static Value find_test(const Printer *printer, Value loop) {
 static Value find_counter(const Printer *printer, Value loop, Value test) {
     const Inst *condition = glsl_inst(printer, insts_of(printer)[test].few[0]);
     Value counter = NO_VALUE;
-    FOR_EACH_PHI (phi, printer, loop)
+    FOR_EACH_PHI (phi, printer->function, loop)
         if (is_stepped(printer, phi) && (!counter || operand(condition, 0) == phi || operand(condition, 1) == phi))
             counter = phi;
     return counter;
@@ -123,7 +123,7 @@ static bool only_counts(const Printer *printer, Value loop, Value counter) {
     for (Value value = continuing + 1; value < end; value++)
         if (insts[value].op != OP_NOP && insts[value].op != OP_PHI && value != step)
             return false;
-    FOR_EACH_PHI (phi, printer, loop)
+    FOR_EACH_PHI (phi, printer->function, loop)
         if (step > continuing && phi != counter && operand(&insts[phi], 1) == step)
             return false;
     return !operand(&insts[end], 0);
@@ -301,7 +301,7 @@ static bool is_empty_arm(const Printer *printer, Value marker) {
 static void plan_if_results(Printer *printer, Value end) {
     Plan *plans = printer->plans;
     bool any_shares = false;
-    FOR_EACH_PHI (phi, printer, end)
+    FOR_EACH_PHI (phi, printer->function, end)
         if (plans[phi].uses == 1 && plans[phi].copied_to) {
             plans[phi].shares = plans[phi].copied_to;
             any_shares = true;
@@ -448,7 +448,7 @@ static bool if_result_can_replace(const Printer *printer, Value result, Value ph
 /* A variable's value for the next round goes straight into it, if nothing reads the old one after that. */
 static void update_in_place(Printer *printer, Value loop) {
     Plan *plans = printer->plans;
-    FOR_EACH_PHI (phi, printer, loop) {
+    FOR_EACH_PHI (phi, printer->function, loop) {
         Value next = operand(&insts_of(printer)[phi], 1);
         if (phi == plans[loop].counter || is_global(next) || next <= loop || plans[next].shares)
             continue;

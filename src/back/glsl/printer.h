@@ -116,15 +116,6 @@ static inline bool is_nested(const Printer *printer, Value value) {
     return !is_global(value) && printer->plans[value].role == ROLE_NESTED && value != printer->stand_in_for;
 }
 
-/* The next phi of the same marker, or none. */
-static inline Value phi_after(const Function *function, Value value) {
-    while (++value < function->body.count && function->body.insts[value].op == OP_NOP)
-        continue;
-    return value < function->body.count && function->body.insts[value].op == OP_PHI ? value : NO_VALUE;
-}
-
-#define FOR_EACH_PHI(phi, printer, marker) for (Value phi = marker; (phi = phi_after((printer)->function, phi));)
-
 /* ---- features.c ---- */
 
 COLD _Noreturn void glsl_refuse(Printer *printer, const char *what);

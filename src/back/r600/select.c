@@ -45,15 +45,6 @@ const Operand *r600_operands_of(Selector *selector, Value value) {
 
 /* ---- Composites ---- */
 
-static uint32_t scalars_before_part(const Type *type, uint32_t index) {
-    if (!is_record(type))
-        return index * part_type(type, 0)->scalar_count;
-    uint32_t count = 0;
-    FOR_RANGE (i, index)
-        count += type->members[i].type->scalar_count;
-    return count;
-}
-
 static Operand *copy_value(Selector *selector, Value value, Operand *to) {
     uint32_t count = type_of(selector->function, value)->scalar_count;
     memcpy(to, r600_operands_of(selector, value), count * sizeof *to);
@@ -115,17 +106,8 @@ static const Operand *phi_temps(Selector *selector, Value phi) {
     return selector->values[phi];
 }
 
-/* The next phi of a marker, or none. */
-static Value next_phi(const Function *function, Value value) {
-    while (++value < function->body.count && inst_of(function, value)->op == OP_NOP)
-        continue;
-    return value < function->body.count && inst_of(function, value)->op == OP_PHI ? value : NO_VALUE;
-}
-
-#define FOR_EACH_PHI(phi, selector, marker) for (Value phi = marker; (phi = next_phi((selector)->function, phi));)
-
 static void add_edge(Selector *selector, Value marker, uint32_t edge) {
-    FOR_EACH_PHI (phi, selector, marker) {
+    FOR_EACH_PHI (phi, selector->function, marker) {
         const Inst *inst = inst_of(selector->function, phi);
         if (is_trivial_phi(selector, marker, inst))
             continue;
@@ -139,7 +121,7 @@ static void add_edge(Selector *selector, Value marker, uint32_t edge) {
 
 static void add_phis(Selector *selector, Value marker) {
     Code *code = selector->code;
-    FOR_EACH_PHI (phi, selector, marker) {
+    FOR_EACH_PHI (phi, selector->function, marker) {
         const Inst *inst = inst_of(selector->function, phi);
         if (is_trivial_phi(selector, marker, inst)) {
             selector->values[phi] = (Operand *)r600_operands_of(selector, operand(inst, 0));

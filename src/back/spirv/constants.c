@@ -1,22 +1,11 @@
 /* Constants, specialization constants and expressions on them. */
 #include "back/spirv/writer.h"
 
-/* `words` are its type and then its operands. */
-static Id emit_global(Writer *writer, SpvOp op, const uint32_t *words, uint32_t count) {
-    Id id = spirv_new_id(writer);
-    uint32_t *out = spirv_begin(writer, SECTION_GLOBALS, op, count + 1);
-    out[0] = words[0];
-    out[1] = id;
-    for (uint32_t i = 1; i < count; i++)
-        out[i + 1] = words[i];
-    return id;
-}
-
 /* `key` is an opcode, a type and operands. */
 static Id intern_constant(Writer *writer, const uint32_t *key, uint32_t count) {
     Id id = spirv_find(writer, key, count);
     if (!id) {
-        id = emit_global(writer, key[0], key + 1, count - 1);
+        id = spirv_emit_result(writer, SECTION_GLOBALS, key[0], key + 1, count - 1);
         spirv_remember(writer, id, key, count);
     }
     return id;
@@ -131,23 +120,24 @@ static bool can_specialize(uint32_t op) {
 
 Id spirv_specialized_result(Writer *writer, SpvOp op, const uint32_t *words, uint32_t count) {
     if (op == SpvOpCompositeConstruct)
-        return emit_global(writer, SpvOpSpecConstantComposite, words, count);
+        return spirv_emit_result(writer, SECTION_GLOBALS, SpvOpSpecConstantComposite, words, count);
     if (!can_specialize(op))
         spirv_refuse(writer, "this operation on specialization constants");
     uint32_t *all = spirv_words(writer, count + 1);
     memcpy(all + 1, words, count * sizeof *words);
     all[0] = words[0];
     all[1] = op;
-    return emit_global(writer, SpvOpSpecConstantOp, all, count + 1);
+    return spirv_emit_result(writer, SECTION_GLOBALS, SpvOpSpecConstantOp, all, count + 1);
 }
 
 static Id define_specialization_constant(Writer *writer, const Inst *inst) {
     Scalar scalar = inst->type->scalar;
     uint64_t bits = global_inst(writer->module, inst->few[0])->bits;
     uint32_t words[3] = {spirv_type(writer, inst->type)};
-    Id id = scalar == SCALAR_BOOL
-                ? emit_global(writer, bits ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse, words, 1)
-                : emit_global(writer, SpvOpSpecConstant, words, 1 + spirv_literal(scalar, bits, words + 1));
+    Id id = scalar == SCALAR_BOOL ? spirv_emit_result(writer, SECTION_GLOBALS,
+                                                      bits ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse, words, 1)
+                                  : spirv_emit_result(writer, SECTION_GLOBALS, SpvOpSpecConstant, words,
+                                                      1 + spirv_literal(scalar, bits, words + 1));
     SPIRV_DECORATE(writer, id, SpvDecorationSpecId, inst->immediate);
     return id;
 }
@@ -205,7 +195,7 @@ static Id define_composite(Writer *writer, const Inst *inst) {
     if (may_be_null && is_all_zeros(writer->module, inst)) {
         /* A buffer reference has no null constant. */
         if (inst->type->contents & HOLDS_POINTER)
-            return emit_global(writer, SpvOpUndef, WORDS(spirv_type(writer, inst->type)));
+            return spirv_emit_result(writer, SECTION_GLOBALS, SpvOpUndef, WORDS(spirv_type(writer, inst->type)));
         return intern_constant(writer, WORDS(SpvOpConstantNull, spirv_type(writer, inst->type)));
     }
     uint32_t *key = spirv_words(writer, inst->count + 2);
@@ -226,7 +216,9 @@ Id spirv_define_global(Writer *writer, Value value) {
     case OP_CONSTANT: slot->id = spirv_scalar_constant(writer, inst->type->scalar, inst->bits); break;
     case OP_COMPOSITE:
     case OP_ZERO: slot->id = define_composite(writer, inst); break;
-    case OP_UNDEFINED: slot->id = emit_global(writer, SpvOpUndef, WORDS(spirv_type(writer, inst->type))); break;
+    case OP_UNDEFINED:
+        slot->id = spirv_emit_result(writer, SECTION_GLOBALS, SpvOpUndef, WORDS(spirv_type(writer, inst->type)));
+        break;
     case OP_SPEC_CONSTANT:
         slot->id = define_specialization_constant(writer, inst);
         spirv_name(writer, slot->id, name);

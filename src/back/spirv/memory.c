@@ -317,10 +317,6 @@ Id spirv_load(Writer *writer, Value place) {
     return slot->form.layout == LAYOUT_VALUE ? id : spirv_change_form(writer, id, inst->type, slot->form, VALUE_FORM);
 }
 
-void spirv_store(Writer *writer, Value place, Id value) {
-    store_slot(writer, place_slot(writer, place), spirv_inst(writer, place)->type, value, VALUE_FORM);
-}
-
 void spirv_write_load(Writer *writer, Value value) {
     const Inst *inst = &writer->function->body.insts[value];
     if (UNLIKELY(is_opaque(inst->type))) {

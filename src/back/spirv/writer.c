@@ -84,12 +84,7 @@ static bool can_contract(SpvOp op) {
 Id spirv_result(Writer *writer, SpvOp op, const uint32_t *words, uint32_t count) {
     if (UNLIKELY(writer->specializing))
         return spirv_specialized_result(writer, op, words, count);
-    Id id = spirv_new_id(writer);
-    uint32_t *out = spirv_begin(writer, SECTION_CODE, op, count + 1);
-    out[0] = words[0];
-    out[1] = id;
-    for (uint32_t i = 1; i < count; i++)
-        out[i + 1] = words[i];
+    Id id = spirv_emit_result(writer, SECTION_CODE, op, words, count);
     if (UNLIKELY(writer->result_flags & INST_PRECISE) && can_contract(op))
         SPIRV_DECORATE(writer, id, SpvDecorationNoContraction);
     return id;

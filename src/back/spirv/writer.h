@@ -140,6 +140,17 @@ static inline uint32_t *spirv_begin(Writer *writer, Section section, SpvOp op, u
     return instruction + 1;
 }
 
+/* Appends an instruction with a new result. `words` are its type and then its operands. */
+static inline Id spirv_emit_result(Writer *writer, Section section, SpvOp op, const uint32_t *words, uint32_t count) {
+    Id id = spirv_new_id(writer);
+    uint32_t *out = spirv_begin(writer, section, op, count + 1);
+    out[0] = words[0];
+    out[1] = id;
+    for (uint32_t i = 1; i < count; i++)
+        out[i + 1] = words[i];
+    return id;
+}
+
 void spirv_emit(Writer *writer, Section section, SpvOp op, const uint32_t *words, uint32_t count);
 void spirv_emit_string(Writer *writer, Section section, SpvOp op, const uint32_t *words, uint32_t count,
                        const char *text, size_t length);
@@ -351,10 +362,9 @@ void spirv_mark_nonuniform(Writer *writer, Id id);
 /* Under Vulkan's memory model, the scope in which accesses with these QualifierFlags are coherent, or 0. */
 Id spirv_coherence(Writer *writer, uint32_t flags);
 
-/* Both convert between the place's form and that of values. A sampler, an image or an acceleration structure may be
+/* Converts from the place's form to that of values. A sampler, an image or an acceleration structure may be
  * loaded too, and if it is no place it is given back as it is. */
 Id spirv_load(Writer *writer, Value place);
-void spirv_store(Writer *writer, Value place, Id value);
 
 /* Writes the Memory Operands for reading or writing the place, if it needs any, and gives their number. */
 enum { MOST_MEMORY_OPERANDS = 3 };

@@ -109,16 +109,6 @@ Operand compute(Selector *selector, Opcode opcode, const Operand *sources) {
     return result;
 }
 
-/* Where a part starts among the scalars of the whole. */
-static uint32_t part_start(const Type *type, uint32_t part) {
-    if (!is_record(type))
-        return part * part_type(type, 0)->scalar_count;
-    uint32_t start = 0;
-    FOR_RANGE (index, part)
-        start += type->members[index].type->scalar_count;
-    return start;
-}
-
 static uint32_t copy_lanes(Selector *selector, Lane *lanes, Value value) {
     uint32_t count = type_of(selector->function, value)->scalar_count;
     memcpy(lanes, lanes_of(selector, value), count * sizeof *lanes);
@@ -236,7 +226,7 @@ static void select_value(Selector *selector, const Inst *inst, Lane *lanes) {
         return;
     case OP_INSERT:
         copy_lanes(selector, lanes, inst->few[0]);
-        copy_lanes(selector, lanes + part_start(inst->type, inst->immediate), inst->few[1]);
+        copy_lanes(selector, lanes + scalars_before_part(inst->type, inst->immediate), inst->few[1]);
         return;
     case OP_SWIZZLE:
     case OP_SHUFFLE: rearrange(selector, inst, lanes); return;
@@ -273,7 +263,7 @@ static void select_inst(Walk *walk, Value value) {
         Operand stream = inst->few[0] ? operand_of(selector, inst->few[0], 1) : splat_operand(bits_lane(0), 1);
         emit_opcode(selector, inst->op == OP_EMIT_VERTEX ? VEC4_EMIT : VEC4_ENDPRIM, &stream);
     } else if (inst->op == OP_EXTRACT) {
-        uint32_t start = part_start(type_of(selector->function, inst->few[0]), inst->immediate);
+        uint32_t start = scalars_before_part(type_of(selector->function, inst->few[0]), inst->immediate);
         selector->values[value] = (Lane *)lanes_of(selector, inst->few[0]) + start;
     } else if (inst->op != OP_NOP && inst->op != OP_PHI) {
         selector->values[value] = new_lanes(selector, inst->type);
