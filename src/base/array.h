@@ -36,4 +36,9 @@ void *array_grow(Arena *arena, void *items, uint32_t count, uint32_t *capacity, 
     for (__typeof__(T) *item = (array)->items, *item##_end = item ? item + (array)->count : item; item != item##_end;  \
          item++)
 
+/* Visits the pointers that an array holds when the loop starts. */
+#define FOR_EACH_HELD(T, item, array)                                                                                  \
+    for (T * item, **item##_slot = (array)->items, **item##_end = item##_slot ? item##_slot + (array)->count : NULL;   \
+         item##_slot != item##_end && (item = *item##_slot); item##_slot++)
+
 #endif

@@ -212,6 +212,11 @@ static inline bool is_place(const Function *function, Value value) {
     return op_traits[inst_of(function, value)->op] & TRAIT_PLACE;
 }
 
+#define FOR_EACH_FUNCTION(function, module) FOR_EACH_HELD (Function, function, &(module)->functions)
+#define FOR_EACH_VARIABLE(variable, module)                                                                            \
+    FOR_EACH_HELD (Variable, variable, &(module)->variables)                                                           \
+        if (!variable->removed)
+
 #define FOR_EACH_INST(value, function) for (Value value = 1; value < (function)->body.count; value++)
 
 /* The phi that follows a marker or another of its phis, or none. */

@@ -53,3 +53,11 @@ void rewrite_finish(Rewriter *rewriter) {
         inst_of(function, rewriter->remap[*old])->few[1] = remapped(rewriter, rewriter->old.body.insts[*old].few[1]);
     arena_rewind(function->module->job->scratch, rewriter->scratch_mark);
 }
+
+void rewrite_function(Function *function, Replacer replace, void *user) {
+    Rewriter rewriter;
+    rewrite_start(&rewriter, function);
+    FOR_EACH_INST (value, &rewriter.old)
+        rewriter.remap[value] = replace(&rewriter, value, rewrite_visit(&rewriter, value), user);
+    rewrite_finish(&rewriter);
+}

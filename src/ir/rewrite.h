@@ -1,12 +1,5 @@
-/* The frame of a pass that copies a function and changes some of it:
- *
- *     Rewriter rewriter;
- *     rewrite_start(&rewriter, function);
- *     FOR_EACH_INST (value, &rewriter.old) {
- *         const Inst *inst = rewrite_visit(&rewriter, value);
- *         rewriter.remap[value] = wanted(inst) ? build something : rewrite_copy(&rewriter, value);
- *     }
- *     rewrite_finish(&rewriter);
+/* The frame of a pass that copies a function and changes some of it. Most passes hand rewrite_function() a callback.
+ * One that builds before or after the old code writes the loop itself, between rewrite_start() and rewrite_finish().
  *
  * Phis come through as long as the pass neither adds nor removes an edge to their markers. */
 #ifndef IR_REWRITE_H
@@ -44,5 +37,9 @@ Value *rewrite_operands(Rewriter *rewriter, const Inst *inst);
 
 /* Copies the visited instruction. A member, an index or a load takes its type from its new place. */
 Value rewrite_copy(Rewriter *rewriter, Value old);
+
+/* Builds what stands for the visited instruction, and gives its value. rewrite_copy() keeps it as it is. */
+typedef Value (*Replacer)(Rewriter *rewriter, Value old, const Inst *inst, void *user);
+void rewrite_function(Function *function, Replacer replace, void *user);
 
 #endif

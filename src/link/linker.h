@@ -108,16 +108,7 @@ typedef struct Linker {
 #define DEFAULT_BLOCK_NAME "gl_DefaultUniformBlock"
 #define COUNTER_BLOCK_NAME "gl_AtomicCounterBlock_%ld"
 
-/* Visits the pointers that an array holds when the loop starts. */
-#define FOR_EACH_HELD(T, item, array)                                                                                  \
-    for (T * item, **item##_slot = (array)->items, **item##_end = item##_slot ? item##_slot + (array)->count : NULL;   \
-         item##_slot != item##_end && (item = *item##_slot); item##_slot++)
-
-#define FOR_EACH_FUNCTION(function, module) FOR_EACH_HELD (Function, function, &(module)->functions)
 #define FOR_EACH_RESOURCE(resource, linker) FOR_EACH_HELD (Resource, resource, &(linker)->resources)
-#define FOR_EACH_VARIABLE(variable, module)                                                                            \
-    FOR_EACH_HELD (Variable, variable, &(module)->variables)                                                           \
-        if (!variable->removed)
 
 static inline bool is_block(const Variable *variable) {
     return without_arrays(variable->type)->kind == TYPE_BLOCK;
