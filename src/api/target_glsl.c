@@ -3,7 +3,7 @@
 #include "api/pipeline.h"
 #include "api/read_back.h"
 #include "back/glsl/glsl.h"
-#include "link/glsl_interface.h"
+#include "link/prepare/glsl_interface.h"
 #include "lower/lower.h"
 #include "lower/older_glsl.h"
 

@@ -1,6 +1,6 @@
 /* Turns the compatibility profile's inputs and outputs into ordinary variables of the same names, and does in the
  * shader what OpenGL does with them between the stages (OpenGL 4.6 compatibility, 12.1.3, 13.1, 13.5 and 17.4.1). */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 #define VEC4_TYPE vector_type(SCALAR_FLOAT, 4)
 

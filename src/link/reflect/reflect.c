@@ -1,5 +1,5 @@
 /* Builds the reflection: all of it but the uniforms and blocks. */
-#include "link/reflect.h"
+#include "link/reflect/reflect.h"
 
 #include "link/grid.h"
 

@@ -1,6 +1,6 @@
 /* What the same words mean differently in OpenGL and in Vulkan. Y is not flipped, so a row of an image has the same
  * address, gl_FragCoord and derivatives in both; what OpenGL defines by "up" is turned over instead. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 /* `inner` is what the source's code uses, and `outer` what the device sees. */
 typedef struct Shadowed {

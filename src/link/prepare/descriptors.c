@@ -1,7 +1,7 @@
 /* Moves uniforms to where Vulkan can have them: numbers into the default block, each opaque leaf of a struct or of an
  * array of arrays into a variable of its own, and atomic counters into storage buffers. An array of arrays of blocks
  * becomes one array. No function may have an opaque parameter. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 typedef enum MoveKind { STAYS, TO_LEAVES, TO_FLAT_ARRAY, TO_COUNTERS } MoveKind;
 

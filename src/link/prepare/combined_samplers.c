@@ -1,6 +1,6 @@
 /* OpenGL has no samplers apart from textures. */
-#include "link/glsl_interface.h"
-#include "link/prepare.h"
+#include "link/prepare/glsl_interface.h"
+#include "link/prepare/prepare.h"
 
 typedef struct Combiner {
     Module *module;

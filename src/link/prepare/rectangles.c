@@ -1,6 +1,6 @@
 /* Vulkan has no rectangle or external textures. Both become 2D, and a rectangle's coordinates are divided by its size,
  * since a sampler with unnormalised coordinates could not compare, gather, project or offset. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 static bool has_dimension(const Type *type, Dimension dimension) {
     return (type->kind == TYPE_SAMPLER || type->kind == TYPE_IMAGE) && type->image.dimension == dimension;

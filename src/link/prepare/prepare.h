@@ -1,6 +1,6 @@
 /* The steps that fit a linked program to a target, and the tools that they share. prepare.c puts them in order. */
-#ifndef LINK_PREPARE_H
-#define LINK_PREPARE_H
+#ifndef LINK_PREPARE_PREPARE_H
+#define LINK_PREPARE_PREPARE_H
 
 #include "ir/rewrite.h"
 #include "link/leaves.h"

@@ -1,6 +1,6 @@
 /* Vulkan reads the framebuffer through input attachments. An output that is fetched (GL_EXT_shader_framebuffer_fetch)
  * is loaded at the start from the input attachment whose index is its location. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 typedef struct Fetch {
     Variable *output;

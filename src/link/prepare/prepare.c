@@ -1,5 +1,5 @@
 /* What each kind of target asks of a linked program, as lists of steps; and what each cannot hold. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 #include "link/grid.h"
 

@@ -1,6 +1,6 @@
 /* What the files that build the reflection share. All that they give out lies in the job's results arena. */
-#ifndef LINK_REFLECT_H
-#define LINK_REFLECT_H
+#ifndef LINK_REFLECT_REFLECT_H
+#define LINK_REFLECT_REFLECT_H
 
 #include "link/leaves.h"
 #include "link/linker.h"

@@ -1,6 +1,6 @@
 /* SPIR-V captures only whole outputs and members of blocks. A part of an output is therefore copied to an output of its
  * own, and so is a built-in, which the port may go on to change. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 typedef struct Copy {
     const Capture *capture;

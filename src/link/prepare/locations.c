@@ -1,6 +1,6 @@
 /* Writes a location into every input and output, and takes out the varyings that nothing needs. */
 #include "link/grid.h"
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 enum { MOST_VULKAN_LOCATIONS_CHOSEN = 1024 };
 

@@ -1,6 +1,6 @@
 /* Vulkan has no loose uniforms, so they and OpenGL's built-in state go into one std140 block. Each stage declares only
  * the members that it has, at the offsets of the whole program. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 const Type *without_opaque(Module *module, const Type *type) {
     if (!holds_numbers(type) || !(type->contents & HOLDS_OPAQUE))

@@ -1,6 +1,6 @@
 /* Fits a program's interface to a version of GLSL other than its own. */
-#ifndef LINK_GLSL_INTERFACE_H
-#define LINK_GLSL_INTERFACE_H
+#ifndef LINK_PREPARE_GLSL_INTERFACE_H
+#define LINK_PREPARE_GLSL_INTERFACE_H
 
 #include "link/link.h"
 

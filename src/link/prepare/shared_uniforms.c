@@ -1,7 +1,7 @@
 /* Mesa 22 gives a struct uniform of an ARB_gl_spirv program its values in only the first stage that declares it. So one
  * that stages share becomes a uniform for each leaf, at the location that the leaf had. The code reads a private copy,
  * which optimising removes unless a variable indexes it. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 typedef struct Splitter {
     Module *module;

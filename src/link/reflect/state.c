@@ -1,5 +1,5 @@
 /* The first values of OpenGL's built-in state (OpenGL 4.6 compatibility, 23), for the block that stands in for it. */
-#include "link/reflect.h"
+#include "link/reflect/reflect.h"
 
 #include "base/number.h"
 

@@ -1,5 +1,5 @@
 /* The reflection of uniforms, blocks and atomic counters (OpenGL 4.6, 7.3.1). */
-#include "link/reflect.h"
+#include "link/reflect/reflect.h"
 
 typedef struct Reflector {
     const Program *program;

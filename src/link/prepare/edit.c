@@ -1,5 +1,5 @@
 /* Small changes to a linked stage. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 /* Emits at the start, or else before each instruction of one kind. */
 static void emit_in(Function *function, bool at_start, Op before, Emitter emit, void *user) {

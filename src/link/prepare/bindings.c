@@ -1,5 +1,5 @@
 /* Chooses bindings. A stated one is kept wherever the target lets it be; the rest get the lowest that are free. */
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 typedef struct Request {
     const Variable *variable; /* for messages */

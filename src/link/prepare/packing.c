@@ -1,7 +1,7 @@
 /* For varyings that fit the device only as loose components, such as float[128]: each becomes a private variable, and
  * its components travel in arrays of vectors, one array for each way of being interpolated. */
 #include "link/grid.h"
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 enum { KEPT_FLAGS = QUALIFIER_FLAT | QUALIFIER_NOPERSPECTIVE | QUALIFIERS_AUXILIARY };
 

@@ -1,9 +1,9 @@
 /* OpenGL matches by name what Vulkan matches by number, and each version keeps other names for itself. */
-#include "link/glsl_interface.h"
+#include "link/prepare/glsl_interface.h"
 
 #include "link/compare.h"
 #include "link/grid.h"
-#include "link/prepare.h"
+#include "link/prepare/prepare.h"
 
 typedef enum BindingClass {
     CLASS_TEXTURE,
