@@ -142,6 +142,22 @@ class FilesTest(unittest.TestCase):
                 done = self.swizzle(line, None)
                 self.assertRegex(f"{done.returncode}{done.stderr}", r"\A(0|[12]swizzle: error: .*\n)\Z")
 
+    def test_a_small_file_cannot_ask_for_a_huge_listing(self):
+        clauses, slots = 40, 128
+        self.write("shared.bin", struct.pack("<2I", clauses + 1, 0xA1FC0000) * clauses
+                   + struct.pack("<2I", 0, 0x94200688) + struct.pack("<2I", 0x80000000, 0xC90) * slots)
+        self.assertIn("clauses are far longer", self.refusal("disasm --target r700 shared.bin"))
+
+        names = ["a" * 1000, *(f"u{index}" for index in range(40))]
+        self.write("a.frag", f"uniform float {', '.join(names)};"
+                             f"void main() {{ gl_FragColor = vec4({' + '.join(names)}); }}")
+        self.write("a.vert", "void main() { gl_Position = vec4(0); }")
+        file = self.link()
+        header = dict(blocks(file))[6]
+        table = file.index(header) + struct.unpack_from(">I", header, 0xBC)[0] % 2 ** 20
+        self.write("shared.gsh", file[:table] + file[table:table + 20] * len(names) + file[table + 20 * len(names):])
+        self.assertIn("names are far longer", self.refusal("disasm shared.gsh"))
+
     def test_a_picture_has_its_texture_upright_and_its_uniforms(self):
         self.link()
         for program in ("a.vert a.frag", "a.frag --target r600", "a.frag --default-block 0,0", "out/program.gsh"):

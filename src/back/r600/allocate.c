@@ -1,7 +1,7 @@
 /* Gives registers to temporaries, whose channels the scheduler has fixed. One that is read only through PV or PS gets
  * none, and one that lives within a clause gets a clause temporary, which does not count against the shader. */
 #include "back/common/registers.h"
-#include "back/r600/schedule.h"
+#include "back/r600/schedule/schedule.h"
 
 enum { INPUT_TIME = 1, CLAUSE_TEMPORARIES = R600_GPR_COUNT - R600_FIRST_CLAUSE_TEMPORARY };
 

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-enum { MAX_INDENTED_LOOPS = 16 };
+enum { MAX_INDENTED_LOOPS = 16, MAX_CLAUSE_SHARING = 4 };
 
 typedef struct Lister {
     Job *job;
@@ -13,13 +13,21 @@ typedef struct Lister {
     uint32_t address; /* of the control-flow instruction */
     uint32_t number;  /* groups and fetches are numbered through the whole program */
     uint32_t loops;
+    uint64_t clause_bytes; /* listed so far */
 } Lister;
 
-static const char channel_letters[] = "xyzw01?_";
+static const char channel_letters[] = "xyzw01?_", slot_letters[] = "xyzwt";
 
 static void check(const Lister *lister, const char *error) {
     if (error)
         fail_usage(lister->job, "the code is damaged at instruction %02u: %s", (unsigned)lister->address, error);
+}
+
+/* A clause is listed under each instruction that names it, which could make a listing a thousand times its code. */
+static void count_clause(Lister *lister, uint32_t words) {
+    lister->clause_bytes += words * sizeof(uint32_t);
+    if (lister->clause_bytes > (uint64_t)MAX_CLAUSE_SHARING * lister->code->size)
+        check(lister, "the clauses are far longer than the code");
 }
 
 static void put_indent(const Lister *lister) {
@@ -105,7 +113,7 @@ static void put_alu(const Lister *lister, const R600DecodedGroup *group, const R
     const R600AluInfo *info = &r600_alu_info[alu->op];
     Text *text = lister->text;
     int padding = MAX(15 - (int)strlen(info->name), 0);
-    text_printf(text, " %c: %s%-*s ", "xyzwt"[alu->slot], info -> name, padding, scales[alu->omod]);
+    text_printf(text, " %c: %s%-*s ", slot_letters[alu->slot], info->name, padding, scales[alu->omod]);
     if (alu->writes)
         put_operand(lister, group, alu, (R600DecodedSource){alu->gpr, alu->channel, alu->relative});
     else
@@ -128,6 +136,7 @@ static void put_alu(const Lister *lister, const R600DecodedGroup *group, const R
 }
 
 static void put_alu_clause(Lister *lister, const R600DecodedCf *cf) {
+    count_clause(lister, cf->count * R600_SLOT_WORDS);
     R600DecodedGroup group;
     for (uint32_t offset = 0; offset < cf->count; offset += group.slots, lister->number++) {
         check(lister, r600_decode_group(lister->code, cf, offset, &group));
@@ -207,6 +216,7 @@ static void put_vertex_fetch(Text *text, const uint32_t *words) {
 }
 
 static void put_fetch_clause(Lister *lister, const R600DecodedCf *cf) {
+    count_clause(lister, cf->count * R600_FETCH_WORDS);
     FOR_RANGE (i, cf->count) {
         uint32_t words[R600_FETCH_WORDS];
         check(lister, r600_decode_fetch(lister->code, cf, i, words));
@@ -230,31 +240,40 @@ static void put_kcache(Text *text, unsigned number, R600KcacheWindow window) {
                     first + lines * R600_KCACHE_LINE_SIZE - 1);
 }
 
-static void put_export(Text *text, const R600DecodedCf *cf) {
-    static const char types[][8] = {"PIX", "POS", "PARAM", "INVALID"};
-    const uint32_t *words = cf->words;
-    unsigned type = r600_get(words, R600_EXPORT_FIELD_TYPE), base = r600_get(words, R600_EXPORT_FIELD_ARRAY_BASE);
-    if (cf->form == R600_FORM_EXPORT) {
-        text_printf(text, ": %s%d", types[type], (int)base - (type == R600_EXPORT_POSITION ? R600_POSITION_BASE : 0));
-    } else {
-        bool counts_vectors = cf->op == R600_CF_MEM_SCRATCH || cf->op == R600_CF_MEM_REDUCTION;
-        text_printf(text, ": %s(%u", type & 2 ? "READ" : "WRITE", base * (counts_vectors ? 16 : 4));
-        if (type & 1)
-            text_printf(text, " + R%u", (unsigned)r600_get(words, R600_EXPORT_FIELD_INDEX_GPR));
-        text_char(text, ')');
-    }
+static void put_export_register(Text *text, const uint32_t *words) {
     text_printf(text, r600_get(words, R600_EXPORT_FIELD_REL) ? ", R[AL + %u]" : ", R%u",
                 (unsigned)r600_get(words, R600_EXPORT_FIELD_GPR));
-    if (cf->form == R600_FORM_EXPORT) {
-        put_selects(text, r600_get(words, R600_EXPORT_FIELD_SEL));
-    } else {
-        text_char(text, '.');
-        FOR_RANGE (channel, 4)
-            text_char(text,
-                      r600_get(words, R600_EXPORT_FIELD_COMP_MASK) >> channel & 1 ? channel_letters[channel] : '_');
-        text_printf(text, " ARRAY_SIZE(%u)", (unsigned)r600_get(words, R600_EXPORT_FIELD_ARRAY_SIZE));
-    }
-    put_number(text, "ELEM_SIZE", r600_get(words, R600_EXPORT_FIELD_ELEM_SIZE));
+}
+
+static void put_export(Text *text, const uint32_t *words) {
+    static const char types[][8] = {"PIX", "POS", "PARAM", "INVALID"};
+    unsigned type = r600_get(words, R600_EXPORT_FIELD_TYPE), base = r600_get(words, R600_EXPORT_FIELD_ARRAY_BASE);
+    text_printf(text, ": %s%d", types[type], (int)base - (type == R600_EXPORT_POSITION ? R600_POSITION_BASE : 0));
+    put_export_register(text, words);
+    put_selects(text, r600_get(words, R600_EXPORT_FIELD_SEL));
+}
+
+static void put_memory_access(Text *text, R600CfOp op, const uint32_t *words) {
+    enum { IS_INDEXED = 1, IS_READ = 2 };
+    unsigned type = r600_get(words, R600_EXPORT_FIELD_TYPE), base = r600_get(words, R600_EXPORT_FIELD_ARRAY_BASE);
+    unsigned unit_bytes = op == R600_CF_MEM_SCRATCH || op == R600_CF_MEM_REDUCTION ? 16 : 4;
+    text_printf(text, ": %s(%u", type & IS_READ ? "READ" : "WRITE", base * unit_bytes);
+    if (type & IS_INDEXED)
+        text_printf(text, " + R%u", (unsigned)r600_get(words, R600_EXPORT_FIELD_INDEX_GPR));
+    text_char(text, ')');
+    put_export_register(text, words);
+    text_char(text, '.');
+    FOR_RANGE (channel, 4)
+        text_char(text, r600_get(words, R600_EXPORT_FIELD_COMP_MASK) >> channel & 1 ? channel_letters[channel] : '_');
+    text_printf(text, " ARRAY_SIZE(%u)", (unsigned)r600_get(words, R600_EXPORT_FIELD_ARRAY_SIZE));
+}
+
+static void put_export_operands(Text *text, const R600DecodedCf *cf) {
+    if (cf->form == R600_FORM_EXPORT)
+        put_export(text, cf->words);
+    else
+        put_memory_access(text, cf->op, cf->words);
+    put_number(text, "ELEM_SIZE", r600_get(cf->words, R600_EXPORT_FIELD_ELEM_SIZE));
     put_number(text, "BURSTCNT", cf->count - 1);
 }
 
@@ -271,12 +290,9 @@ static void put_plain_operands(Text *text, const R600DecodedCf *cf) {
     if (condition || cf->op == R600_CF_LOOP_START || cf->op == R600_CF_LOOP_END)
         text_printf(text, " CF_CONST(%u)", (unsigned)r600_get(cf->words, R600_CF_FIELD_CONST));
     put_number(text, "POP_CNT", r600_get(cf->words, R600_CF_FIELD_POP_COUNT));
+    const char *taken_when = starts_loop(cf->op) ? "FAIL_JUMP_" : cf->op == R600_CF_LOOP_END ? "PASS_JUMP_" : "";
     if (cf->form == R600_FORM_BRANCH)
-        text_printf(text, " %sADDR(%u)",
-                    starts_loop(cf->op)          ? "FAIL_JUMP_"
-                    : cf->op == R600_CF_LOOP_END ? "PASS_JUMP_"
-                                                 : "",
-                    (unsigned)cf->address);
+        text_printf(text, " %sADDR(%u)", taken_when, (unsigned)cf->address);
 }
 
 static void put_control_flow(const Lister *lister, const R600DecodedCf *cf) {
@@ -286,7 +302,7 @@ static void put_control_flow(const Lister *lister, const R600DecodedCf *cf) {
     if (cf->form == R600_FORM_ALU || cf->form == R600_FORM_FETCH)
         text_printf(text, ": ADDR(%u) CNT(%u)", (unsigned)cf->address, (unsigned)cf->count);
     if (cf->form == R600_FORM_EXPORT || cf->form == R600_FORM_MEMORY)
-        put_export(text, cf);
+        put_export_operands(text, cf);
     else if (cf->form != R600_FORM_ALU)
         put_plain_operands(text, cf);
     put_flag(text, !r600_get(cf->words, R600_CF_FIELD_BARRIER), "NO_BARRIER");

@@ -1,5 +1,5 @@
 /* Writes the words: the control-flow instructions, and after them the clauses. */
-#include "back/r600/schedule.h"
+#include "back/r600/schedule/schedule.h"
 
 enum { MAX_BURST = 16, MAX_ALU_ADDRESS = (1 << 22) - 1 };
 

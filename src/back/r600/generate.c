@@ -1,5 +1,5 @@
-#include "back/r600/schedule.h"
-#include "back/r600/select.h"
+#include "back/r600/schedule/schedule.h"
+#include "back/r600/select/select.h"
 
 const Capabilities *r600_capabilities(const Module *module) {
     static const Capabilities of_both_stages = {

@@ -1,6 +1,6 @@
 /* Scheduled code: control-flow steps, whose clauses are groups or fetches. */
-#ifndef BACK_R600_SCHEDULE_H
-#define BACK_R600_SCHEDULE_H
+#ifndef BACK_R600_SCHEDULE_SCHEDULE_H
+#define BACK_R600_SCHEDULE_SCHEDULE_H
 
 #include "back/r600/code.h"
 

@@ -1,5 +1,5 @@
 /* Turns markers into control-flow instructions, and has the blocks between them scheduled. */
-#include "back/r600/block.h"
+#include "back/r600/schedule/block.h"
 
 enum {
     SHORT_ARM_GROUPS = 8, /* running this many with no thread active costs less than a JUMP round them */

@@ -1,10 +1,10 @@
 /* Instruction selection: from a lowered stage to scalar nodes. An IR value becomes the list of its scalars. */
-#ifndef BACK_R600_SELECT_H
-#define BACK_R600_SELECT_H
+#ifndef BACK_R600_SELECT_SELECT_H
+#define BACK_R600_SELECT_SELECT_H
 
 #include "back/common/places.h"
-#include "back/r600/emit.h"
 #include "back/r600/generate.h"
+#include "back/r600/select/emit.h"
 
 /* A place, and what is added to it at run time. */
 typedef struct Address {
@@ -46,7 +46,7 @@ static inline const Binding *r600_binding_of(const Selector *selector, const Var
     return &selector->resources->bindings[global_inst(selector->module, variable->value)->immediate];
 }
 
-/* ---- select.c ---- */
+/* ---- walk.c ---- */
 
 /* Everything but the exports. */
 void r600_select_stage(Selector *selector, Code *code, Module *module, const Resources *resources);
@@ -58,15 +58,15 @@ COLD _Noreturn void r600_fail_lacking(const Selector *selector, const char *feat
 
 /* Each of these fills `result` with the instruction's scalars. */
 
-/* select_arithmetic.c */
+/* arithmetic.c */
 void r600_select_arithmetic(Selector *selector, const Inst *inst, Operand *result);
 
-/* select_fetch.c */
+/* fetch.c */
 void r600_select_texture(Selector *selector, const Inst *inst, Operand *result);
 void r600_select_derivative(Selector *selector, const Inst *inst, Operand *result);
 void r600_fetch_from_block(Selector *selector, unsigned bank, Operand index, uint32_t vector, Operand result[4]);
 
-/* select_memory.c */
+/* memory.c */
 void r600_select_place(Selector *selector, Value value);
 Address r600_address_of(Selector *selector, Value place);
 void r600_select_load(Selector *selector, const Inst *inst, Operand *result);

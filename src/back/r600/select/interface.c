@@ -1,5 +1,5 @@
 /* Inputs and outputs: which registers the hardware fills, and what is exported. */
-#include "back/r600/select.h"
+#include "back/r600/select/select.h"
 
 enum { INTERPOLATION_FLAGS = QUALIFIER_FLAT | QUALIFIER_NOPERSPECTIVE | QUALIFIER_CENTROID };
 

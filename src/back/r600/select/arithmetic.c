@@ -1,5 +1,5 @@
 /* Arithmetic, one component at a time. */
-#include "back/r600/select.h"
+#include "back/r600/select/select.h"
 
 #define TWO_PI 6.283185307179586
 

@@ -1,5 +1,5 @@
 /* Texture operations, derivatives, and indexed reads of uniform blocks. */
-#include "back/r600/select.h"
+#include "back/r600/select/select.h"
 
 enum { EVERY_AXIS = 0xF, LEAST_OFFSET = -8, GREATEST_OFFSET = 7, VECTOR_BYTES = 16 };
 

@@ -1,6 +1,6 @@
 /* Adds scalar arithmetic to the stream, simplifying it, and reusing a node that already computes the same. */
-#ifndef BACK_R600_EMIT_H
-#define BACK_R600_EMIT_H
+#ifndef BACK_R600_SELECT_EMIT_H
+#define BACK_R600_SELECT_EMIT_H
 
 #include "back/r600/code.h"
 #include "base/hash.h"

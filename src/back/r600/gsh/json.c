@@ -1,5 +1,5 @@
 /* The registers and tables of a program's shaders, for its reflection. */
-#include "back/r600/gsh_layout.h"
+#include "back/r600/gsh/layout.h"
 
 static void put_key(Text *json, const char *key) {
     char last = json->items[json->count - 1];

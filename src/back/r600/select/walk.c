@@ -1,5 +1,5 @@
 /* The walk over the IR: constants, composites, phis and control flow. */
-#include "back/r600/select.h"
+#include "back/r600/select/select.h"
 
 #include "ir/constant.h"
 

@@ -1,5 +1,5 @@
 /* Writes a .gsh file. A shader is two blocks: its structure with all that it points to, and its code. */
-#include "back/r600/gsh_layout.h"
+#include "back/r600/gsh/layout.h"
 
 enum { GPU_VERSION = 2 };
 

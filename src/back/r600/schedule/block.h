@@ -1,8 +1,8 @@
 /* The scheduler's view of a run of nodes between markers: what must come before what. */
-#ifndef BACK_R600_BLOCK_H
-#define BACK_R600_BLOCK_H
+#ifndef BACK_R600_SCHEDULE_BLOCK_H
+#define BACK_R600_SCHEDULE_BLOCK_H
 
-#include "back/r600/schedule.h"
+#include "back/r600/schedule/schedule.h"
 
 /* One entry of a list, in Block.links; 0 ends the list. */
 typedef struct Link {

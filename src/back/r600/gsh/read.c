@@ -1,7 +1,9 @@
 /* Reads a .gsh file. Every size and offset in it is checked before it is used. */
-#include "back/r600/gsh_layout.h"
+#include "back/r600/gsh/layout.h"
 
 enum { FIRST_GEOMETRY_BLOCK = 8, LAST_GEOMETRY_BLOCK = 10, FIRST_COMPUTE_BLOCK = 14, LAST_COMPUTE_BLOCK = 15 };
+enum { TRAILER_PATCH_COUNT = 8, TRAILER_PATCHES = 9 }; /* which of its words */
+enum { MAX_NAME_SHARING = 4 };
 
 typedef struct Span {
     const uint8_t *bytes;
@@ -34,11 +36,16 @@ static uint32_t pointer_offset(Job *job, uint32_t pointer) {
     return pointer & GSH_OFFSET_MASK;
 }
 
-static const char *read_name(Job *job, Span header, uint32_t pointer) {
+/* Each entry gets a copy of its name, so the total is bounded: a long name shared by many would cost its square. */
+static const char *read_name(Job *job, Span header, uint32_t pointer, uint64_t *name_bytes) {
     uint32_t offset = pointer_offset(job, pointer);
     if (offset >= header.size || !memchr(header.bytes + offset, 0, header.size - offset))
         fail_damaged(job, "a name lies outside its block");
-    return (const char *)header.bytes + offset;
+    const char *name = (const char *)header.bytes + offset;
+    *name_bytes += strlen(name);
+    if (*name_bytes > (uint64_t)MAX_NAME_SHARING * header.size)
+        fail_damaged(job, "a table's names are far longer than their block");
+    return name;
 }
 
 static void read_table(Job *job, Span header, uint32_t count, uint32_t pointer, const GshTable *table,
@@ -49,11 +56,12 @@ static void read_table(Job *job, Span header, uint32_t count, uint32_t pointer, 
     Span stored = slice(job, header, pointer_offset(job, pointer), (uint64_t)count * stride * sizeof(uint32_t),
                         "a table lies outside its block");
     void *entries = gsh_new_entries(job->results, table, count);
+    uint64_t name_bytes = 0;
     FOR_RANGE (i, count) {
         uint32_t words[COUNT_OF(table->fields)];
         FOR_RANGE (field, table->word_count)
             words[field] = word_at(stored, i * stride + table->has_names + field);
-        const char *name = table->has_names ? read_name(job, header, word_at(stored, i * stride)) : NULL;
+        const char *name = table->has_names ? read_name(job, header, word_at(stored, i * stride), &name_bytes) : NULL;
         gsh_set_entry(job->results, entries, table, i, (GshEntry){name, words});
     }
     gsh_set_table(program, table, entries, count);
@@ -64,9 +72,9 @@ static void check_trailer(Job *job, Span header) {
     Span trailer = {header.bytes + header.size - GSH_TRAILER_SIZE, GSH_TRAILER_SIZE};
     if (word_at(trailer, 0) != GSH_TRAILER_MAGIC)
         fail_damaged(job, "a shader's block lacks its relocation trailer");
-    uint32_t count = word_at(trailer, 8);
-    Span patches = slice(job, header, pointer_offset(job, word_at(trailer, 9)), (uint64_t)count * sizeof(uint32_t),
-                         "the relocations lie outside their block");
+    uint32_t count = word_at(trailer, TRAILER_PATCH_COUNT);
+    Span patches = slice(job, header, pointer_offset(job, word_at(trailer, TRAILER_PATCHES)),
+                         (uint64_t)count * sizeof(uint32_t), "the relocations lie outside their block");
     FOR_RANGE (i, count)
         if (word_at(patches, i))
             slice(job, header, pointer_offset(job, word_at(patches, i)), sizeof(uint32_t),
@@ -105,10 +113,10 @@ static uint32_t read_file_header(Job *job, Span file) {
     if (file.size < sizeof(uint32_t) || word_at(file, 0) != GSH_FILE_MAGIC)
         fail_usage(job, "this is not a .gsh file: it does not begin with 'Gfx2'");
     slice(job, file, 0, GSH_HEADER_SIZE, "it ends inside its header");
-    if (word_at(file, 2) != GSH_FILE_MAJOR || word_at(file, 3) != GSH_FILE_MINOR)
-        fail_usage(job, "the .gsh file has version %u.%u, and only 7.1 is known", (unsigned)word_at(file, 2),
-                   (unsigned)word_at(file, 3));
-    return word_at(file, 1);
+    uint32_t header_size = word_at(file, 1), major = word_at(file, 2), minor = word_at(file, 3);
+    if (major != GSH_FILE_MAJOR || minor != GSH_FILE_MINOR)
+        fail_usage(job, "the .gsh file has version %u.%u, and only 7.1 is known", (unsigned)major, (unsigned)minor);
+    return header_size;
 }
 
 swz_gx2_shaders gsh_read(Job *job, const uint8_t *bytes, size_t size) {
@@ -117,12 +125,12 @@ swz_gx2_shaders gsh_read(Job *job, const uint8_t *bytes, size_t size) {
     uint32_t type = 0;
     for (uint64_t offset = read_file_header(job, file); type != GSH_END_BLOCK;) {
         Span head = slice(job, file, offset, GSH_HEADER_SIZE, "it ends before its last block");
-        if (word_at(head, 0) != GSH_BLOCK_MAGIC || word_at(head, 1) < GSH_HEADER_SIZE ||
-            word_at(head, 2) != GSH_BLOCK_MAJOR)
+        uint32_t header_size = word_at(head, 1), major = word_at(head, 2), payload_size = word_at(head, 5);
+        if (word_at(head, 0) != GSH_BLOCK_MAGIC || header_size < GSH_HEADER_SIZE || major != GSH_BLOCK_MAJOR)
             fail_damaged(job, "a block has no valid header");
         type = word_at(head, 4);
-        offset += word_at(head, 1);
-        Span payload = slice(job, file, offset, word_at(head, 5), "it ends inside a block");
+        offset += header_size;
+        Span payload = slice(job, file, offset, payload_size, "it ends inside a block");
         offset += payload.size;
         if ((type >= FIRST_GEOMETRY_BLOCK && type <= LAST_GEOMETRY_BLOCK) ||
             (type >= FIRST_COMPUTE_BLOCK && type <= LAST_COMPUTE_BLOCK))

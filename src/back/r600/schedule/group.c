@@ -1,6 +1,6 @@
 /* Decides whether instructions can share a group. A temporary's register is not known yet, but its channel is, and two
  * that are live in one channel are in different registers: that is all that the read ports depend on. */
-#include "back/r600/schedule.h"
+#include "back/r600/schedule/schedule.h"
 
 enum { NO_TRANS = R600_SLOT_COUNT, WINDOW_VECTORS = 2 * R600_KCACHE_LINE_SIZE };
 

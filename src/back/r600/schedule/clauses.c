@@ -1,6 +1,6 @@
 /* List scheduling of one block into groups and clauses, from the top down, longest chain first. Only a window of the
  * oldest nodes is looked at, which keeps the pass linear and the values that are live at once few. */
-#include "back/r600/block.h"
+#include "back/r600/schedule/block.h"
 
 enum {
     WINDOW_NODES = 96,

@@ -1,5 +1,5 @@
 /* Works out the register values that tell the GPU what a shader reads and writes. */
-#include "back/r600/gsh_layout.h"
+#include "back/r600/gsh/layout.h"
 
 enum {
     UNUSED_SEMANTIC = 0xFF,

@@ -1,4 +1,4 @@
-#include "back/r600/emit.h"
+#include "back/r600/select/emit.h"
 
 static const Node *producer(const Emitter *emitter, Operand operand) {
     const Code *code = emitter->code;

@@ -1,6 +1,6 @@
 /* Lists what a GX2 shader holds besides its code, as the comments that Wii U assemblers use for it. */
 #include "back/r600/disasm.h"
-#include "back/r600/gsh_layout.h"
+#include "back/r600/gsh/layout.h"
 
 static const char modes[][16] = {"UniformRegister", "UniformBlock", "GeometryShader", "ComputeShader"};
 

@@ -1,5 +1,5 @@
 /* Places, and loads and stores of them. An array that is indexed at run time lies in consecutive registers. */
-#include "back/r600/select.h"
+#include "back/r600/select/select.h"
 
 #include "ir/constant.h"
 

@@ -1,4 +1,4 @@
-#include "back/r600/gsh_layout.h"
+#include "back/r600/gsh/layout.h"
 
 #define IN_PROGRAM(count, entries) offsetof(swz_gx2_program, count), offsetof(swz_gx2_program, entries)
 #define AFTER_PROGRAM(member) (offsetof(swz_gx2_vertex_shader, member) - offsetof(swz_gx2_vertex_shader, program))

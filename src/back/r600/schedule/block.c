@@ -1,4 +1,4 @@
-#include "back/r600/block.h"
+#include "back/r600/schedule/block.h"
 
 enum { FETCH_HEIGHT = 4 }; /* what leads to a fetch goes early, so that fetches gather into few clauses */
 
