@@ -154,8 +154,25 @@ class Manifests(FolderTest):
         self.call("compile", "v.frag", "-DK=(7 + 2.0)", "-DBIAS=1.0", "-o", "alone")
         self.assertEqual((runs[0], len(set(runs[0])), runs[0][7]), (runs[1], 20, self.read("alone")))
 
+    def test_words_are_a_shells(self):
+        line = """-E m.glsl '-DA=1 2' \\\n  "-DB=\\"2\\" \\\n3" -DC=4\\ 5\\\n6#7 # \\\n"""
+        self.write({"m.glsl": "B C"})
+        expected = self.execute("sh", "-c", f"{SWIZZLE} compile {line}").stdout
+        self.assertEqual(expected.strip(), '"2" 3 4 56 # 7')
+        for line_break in "\n", "\r\n":
+            self.write({"list": line.replace("\n", line_break), "bad": (line + "--frob").replace("\n", line_break)})
+            self.assertEqual(self.call("build", "list").stdout, expected)
+            self.assertIn("bad:5:", self.call("build", "bad", status=2).stderr)
+
+    def test_lines_that_name_one_depfile_share_it(self):
+        self.write({"list": "a.vert -o s.vs -MD\na.vert -o x -MF all\na.frag -o s.fs -MD\na.frag -o y -MF all\n"})
+        self.call("build", "list")
+        self.assertEqual(self.read("s.d"), b"s.vs: a.vert\ns.fs: a.frag\n")
+        self.assertEqual(self.read("all"), b"x: a.vert\ny: a.frag\n")
+
     def test_a_fault_names_its_line(self):
-        for line, status in [("bad.frag -o y", 1), ("a.frag --frob", 2), ("a.frag -o 'y", 2), ("a.frag -o x", 2)]:
+        for line, status in [("bad.frag -o y", 1), ("a.frag --frob", 2), ("a.frag -o 'y", 2), ("a.frag -o x", 2),
+                             ("--help", 2), ("a.frag -o y --diagnostics json", 2), ("a.frag -o y.d -MD", 2)]:
             self.write({"list": f"a.vert -o x\n{line}\n"})
             self.assertIn("list:2:", self.call("build", "list", status=status).stderr)
             self.assertNotIn("x", self.listing())

@@ -20,7 +20,8 @@ else()
 endif()
 
 set(tools ${PROJECT_SOURCE_DIR}/tools)
-add_library(manifest_reader OBJECT ${tools}/swizzle/manifest.c ${tools}/swizzle/options.c ${tools}/common/support.c)
+add_library(manifest_reader OBJECT ${tools}/swizzle/manifest.c ${tools}/swizzle/options.c ${tools}/swizzle/plan.c
+                                   ${tools}/common/support.c)
 target_link_libraries(manifest_reader PRIVATE tools_common)
 target_compile_definitions(manifest_reader PRIVATE exit=end_run calloc=calloc_for_run)
 target_link_libraries(fuzz_manifest PRIVATE manifest_reader)

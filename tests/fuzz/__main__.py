@@ -20,5 +20,6 @@ for index, seed in enumerate(seeds.seeds(options.target)):
 words.write_text(seeds.dictionary(options.target))
 
 program = BUILD / "bin" / f"fuzz_{options.target}"
+silence = ["-close_fd_mask=2"] if options.target == "manifest" else []  # The command prints each refusal.
 os.execv(program, [str(program), str(corpus), f"-dict={words}", f"-max_total_time={round(options.minutes * 60)}",
-                   "-max_len=6000", "-timeout=20", "-close_fd_mask=1", f"-artifact_prefix={folder}/", *rest])
+                   "-max_len=6000", "-timeout=20", f"-artifact_prefix={folder}/", *silence, *rest])

@@ -1,6 +1,6 @@
 /* What the fuzz targets share. An input is a line of options, and then sources that each begin "@STAGE":
  *
- *     tgsi -O0 opengl
+ *     tgsi -O0 from-opengl
  *     @vert
  *     void main() { gl_Position = gl_Vertex; }
  */
@@ -23,7 +23,8 @@ void read_case(Case *parsed, const uint8_t *data, size_t size);
 
 swz_context *fuzz_context(void);
 
-/* Aborts unless the result is a refusal with a proper error, or holds valid output. Frees it. */
+/* Aborts unless the result is a refusal with a proper error, or holds valid output. Frees it. The options are those of
+ * a Case, or NULL where the output is not code. */
 void check_result(const swz_result *result, const swz_options *options);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,11 +1,10 @@
-/* The input is a manifest. The command's reader runs on it, and nothing is compiled or written. */
+/* The input is a manifest. The command reads it and plans its tasks, and nothing is compiled or written. */
 #include <setjmp.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "swizzle/command.h"
+#include "swizzle/plan.h"
 
 static jmp_buf ending;
 static void **kept;
@@ -24,20 +23,10 @@ void *calloc_for_run(size_t count, size_t size) {
     return kept[kept_count++] = calloc(count, size);
 }
 
-void fail_call(const Command *command, const char *format, ...) {
-    (void)command;
-    Buffer message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&message, format, arguments);
-    va_end(arguments);
-    buffer_free(&message);
-    end_run(EXIT_CALL_FAULT);
-}
-
 int run_commands(const Command *commands, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!commands[i].file_count || !commands[i].files[commands[i].file_count - 1])
+    Plan plan = plan_tasks(commands, count);
+    for (const Task *task = plan.tasks; task < plan.tasks + plan.count; task++)
+        if (task->file_count != 1 || !task->files[0] || (task->output && !*task->output))
             abort();
     return EXIT_SUCCESS;
 }

@@ -1,5 +1,4 @@
-/* Changes whole words and statements, which far more often than changed bytes leave a shader that gets past the parser.
- */
+/* Changes whole words and statements. Far more often than changed bytes, they get past the parser. */
 #include <ctype.h>
 #include <string.h>
 

@@ -17,6 +17,7 @@ VULKAN_OPTIONS = ["vulkan1.0 -O0", "vulkan1.1 -Os", "vulkan1.2 -g", "vulkan1.3",
                   "essl310 from-vulkan"]
 OPENGL_OPTIONS = ["vulkan1.0 from-opengl", "opengl", "glsl", "glsl -O0", "glsl120", "glsl330 lower=2047", "essl100",
                   "essl300", "tgsi", "tgsi lower=1985", "arb", "r600", "r700", "gx2"]
+MANIFEST = b"a.vert 'b c.frag.glsl' -o out/ -MF \"a\\$\" \\\r\n  --lower ifs,pow --frag-data o=0,1 # x\n"
 STAGE_SIGNS = {"comp": "local_size", "geom": "max_vertices", "tesc": "(vertices", "tese": "gl_TessCoord",
                "vert": "gl_Position"}
 
@@ -66,7 +67,7 @@ def gsh_files() -> Iterator[bytes]:
 
 def seeds(target: str) -> list[bytes]:
     if target == "manifest":
-        return [(ROOT / "examples" / "variants.txt").read_bytes()]
+        return [(ROOT / "examples" / "variants.txt").read_bytes(), MANIFEST]
     return list(gsh_files() if target == "gsh" else shader_cases())
 
 

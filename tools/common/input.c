@@ -11,6 +11,11 @@ const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+const char *ending_of(const char *path) {
+    const char *dot = strrchr(base_name(path), '.');
+    return dot ? dot : path + strlen(path);
+}
+
 static const InputFile *find_input(const Inputs *inputs, const struct stat *status) {
     const InputFile *file = inputs->first;
     while (file && (file->inode != status->st_ino || file->device != status->st_dev))

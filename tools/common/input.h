@@ -37,4 +37,7 @@ void free_inputs(Inputs *inputs);
 /* The part after the last slash. */
 const char *base_name(const char *path);
 
+/* The last dot of that part and what follows it, or else the empty end of the path. */
+const char *ending_of(const char *path);
+
 #endif

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-void append_make_word(Buffer *rule, const char *path) {
+static void append_make_word(Buffer *rule, const char *path) {
     for (const char *next = path; *next; next++) {
         if (*next == '$') {
             buffer_string(rule, "$");
@@ -13,6 +13,11 @@ void append_make_word(Buffer *rule, const char *path) {
         }
         buffer_append(rule, next, 1);
     }
+}
+
+void append_make_target(Buffer *rule, const char *path) {
+    buffer_string(rule, rule->size ? " " : "");
+    append_make_word(rule, path);
 }
 
 void append_prerequisites(Buffer *rule, const Inputs *inputs) {

@@ -4,8 +4,8 @@
 
 #include "common/input.h"
 
-/* Escaped as make and Ninja expect. */
-void append_make_word(Buffer *rule, const char *path);
+/* Adds to the targets with which a rule begins. Paths are escaped as make and Ninja expect. */
+void append_make_target(Buffer *rule, const char *path);
 
 /* Ends a rule whose targets have been written: the colon, then each file that was read, in order. */
 void append_prerequisites(Buffer *rule, const Inputs *inputs);

@@ -151,8 +151,7 @@ static bool write_module(Run *run, const swz_output *module) {
         (invocation->disassembles && !pass_through_tool(run, SPIRV_DISASSEMBLER, module)))
         return false;
     const char *path = invocation->output ? invocation->output : keep_printf("%s.spv", swz_stage_name(module->stage));
-    buffer_string(&run->targets, run->targets.size ? " " : "");
-    append_make_word(&run->targets, path);
+    append_make_target(&run->targets, path);
     if (!invocation->writes_hexadecimal && !invocation->array_name)
         return write_output(path, module->data, module->size, &run->inputs);
     Buffer text = {0};

@@ -22,11 +22,6 @@ bool print_error(const char *format, ...) {
     return false;
 }
 
-static const char *ending_of(const char *path) {
-    const char *dot = strrchr(base_name(path), '.');
-    return dot ? dot : path + strlen(path);
-}
-
 /* In the current folder. Only the six oldest stages keep their ending. */
 static const char *derived_name(const Compilation *compilation) {
     const Invocation *invocation = compilation->invocation;
@@ -56,7 +51,7 @@ static bool write_rule(const Compilation *compilation) {
     if (invocation->rule_target)
         buffer_string(&rule, invocation->rule_target);
     else
-        append_make_word(&rule, product);
+        append_make_target(&rule, product);
     append_prerequisites(&rule, &compilation->inputs);
     bool written = write_output(path, rule.data, rule.size, &compilation->inputs);
     buffer_free(&rule);

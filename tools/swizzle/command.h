@@ -31,7 +31,7 @@ _Noreturn void fail_call(const Command *command, const char *format, ...) PRINTF
 
 swz_style diagnostic_style(const Command *command);
 
-/* options.c. The first word is the verb. */
+/* The first word is the verb. The command points into the words, but not to their array. */
 void parse_command(Command *command, int count, char **words);
 _Noreturn void print_help(void);
 _Noreturn void print_version(void);

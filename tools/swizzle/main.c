@@ -1,17 +1,6 @@
-#include <stdio.h>
 #include <unistd.h>
 
 #include "swizzle/command.h"
-
-void fail_call(const Command *command, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fprintf(stderr, "%s: error: ", command->origin ? command->origin : "swizzle");
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fputc('\n', stderr);
-    exit(EXIT_CALL_FAULT);
-}
 
 swz_style diagnostic_style(const Command *command) {
     const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");

@@ -72,6 +72,16 @@ void print_version(void) {
     exit(fflush(stdout) ? EXIT_CALL_FAULT : EXIT_SUCCESS);
 }
 
+void fail_call(const Command *command, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: error: ", command->origin ? command->origin : "swizzle");
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    exit(EXIT_CALL_FAULT);
+}
+
 typedef struct Parser {
     Command *command;
     int count;
@@ -232,7 +242,11 @@ static void parse_short_option(Parser *parser, int letter) {
     swz_options *options = &command->options;
     switch (letter) {
     case OPERAND: APPEND(parser, const char *, command->files, command->file_count, optarg); break;
-    case 'o': command->output = *optarg ? optarg : (fail_value(parser, "a path"), NULL); break;
+    case 'o':
+        if (!*optarg)
+            fail_value(parser, "a path");
+        command->output = optarg;
+        break;
     case 'O':
         options->optimization = optarg ? SWZ_OPTIMIZE_SIZE + choice(parser, optarg, "s|0") : SWZ_OPTIMIZE_SPEED;
         break;
@@ -294,6 +308,8 @@ void parse_command(Command *command, int count, char **words) {
         parser.option = word[0] != '-' || code == '?'
                             ? word
                             : keep_string(word, word[1] == '-' ? strcspn(word, "=") : strnlen(word, 2));
+        if (command->origin && (code == 'h' || code == OPTION_HELP || code == OPTION_VERSION))
+            fail_call(command, "%s has no place in a manifest", parser.option);
         (code > LAST_LETTER ? parse_long_option : parse_short_option)(&parser, code);
     }
     while (optind < count) /* after "--" */

@@ -18,7 +18,7 @@ static void add_messages(Task *task, swz_context *context, const swz_diagnostic 
                   must(swz_format_diagnostics(context, diagnostics, count, diagnostic_style(task->command))));
 }
 
-void fail_task(Task *task, swz_context *context, const char *format, ...) {
+PRINTF_LIKE(3) static void fail_task(Task *task, swz_context *context, const char *format, ...) {
     Buffer message = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -80,31 +80,34 @@ static const swz_result *call_library(Run *run, swz_dump dump) {
     return swz_link(run->context, run->sources, run->task->file_count, &options);
 }
 
-static void save(Run *run, const char *path, const void *data, size_t size) {
-    Task *task = run->task;
+static void stage(Task *task, swz_context *context, const char *path, const void *data, size_t size) {
     if (equal(path, "-")) {
         buffer_append(&task->printed, data, size);
         return;
     }
-    if (task->holds_interrupts && !task->staging.last)
+    if (task->is_alone && !task->staging.last)
         hold_interrupts();
     if (!task->status && !stage_file(&task->staging, path, data, size))
-        fail_task(task, run->context, "%s", task->staging.error.data);
-    if (run->command->write_depfile) {
-        buffer_string(&run->targets, run->targets.size ? " " : "");
-        append_make_word(&run->targets, path);
-    }
+        fail_task(task, context, "%s", task->staging.error.data);
+}
+
+static void save(Run *run, const char *path, const void *data, size_t size) {
+    stage(run->task, run->context, path, data, size);
+    if (run->command->write_depfile)
+        append_make_target(&run->targets, path);
 }
 
 /* Named by --c-array, or else after its file; the stages of a program each add their own name. */
 static void save_c_array(Run *run, const char *path, const swz_output *output) {
     const char *given = run->command->c_array_name, *file = base_name(equal(path, "-") ? run->task->files[0] : path);
-    const char *dot = strrchr(file, '.');
-    size_t length = dot && word_index(dot, ".h|.c|.inc") >= 0 ? (size_t)(dot - file) : strlen(file);
-    Buffer name = {0}, text = {0};
     bool is_one_of_several = run->task->lacks_extension || run->command->verb == VERB_LINK;
-    buffer_printf(&name, "%s%s%.*s", given ? given : "", given && is_one_of_several ? "_" : "",
-                  given && !is_one_of_several ? 0 : (int)length, file);
+    Buffer name = {0}, text = {0};
+    if (given)
+        buffer_printf(&name, "%s%s", given, is_one_of_several ? "_" : "");
+    if (!given || is_one_of_several) {
+        const char *ending = ending_of(file);
+        buffer_append(&name, file, word_index(ending, ".h|.c|.inc") >= 0 ? (size_t)(ending - file) : strlen(file));
+    }
     append_c_array(&text, name.data, output);
     save(run, path, text.data, text.size);
     buffer_free(&name);
@@ -142,17 +145,19 @@ static void save_reflection(Run *run, const swz_result *result, Buffer *path) {
 }
 
 /* Without -MF it goes beside the last output, with the ending ".d", as a C compiler has it. */
-static void save_rule(Run *run, Buffer *path) {
-    Buffer *rule = &run->task->rule;
-    buffer_string(rule, run->command->depfile_target ? run->command->depfile_target : run->targets.data);
-    append_prerequisites(rule, &run->inputs);
-    if (run->command->depfile)
-        return;
-    const char *dot = strrchr(base_name(path->data), '.');
-    path->size = dot ? (size_t)(dot - path->data) : path->size;
-    buffer_string(path, ".d");
-    save(run, path->data, rule->data, rule->size);
-    buffer_free(rule);
+static void make_rule(Run *run, const char *last_output) {
+    const Command *command = run->command;
+    Task *task = run->task;
+    buffer_string(&task->rule, command->depfile_target ? command->depfile_target : run->targets.data);
+    append_prerequisites(&task->rule, &run->inputs);
+    if (command->depfile) {
+        buffer_string(&task->depfile, command->depfile);
+    } else {
+        buffer_append(&task->depfile, last_output, (size_t)(ending_of(last_output) - last_output));
+        buffer_string(&task->depfile, ".d");
+    }
+    if (last_output && !equal(last_output, "-") && equal(last_output, task->depfile.data))
+        fail_task(task, run->context, "the code and its make rule would both be written to '%s'", last_output);
 }
 
 static void print_stats(Buffer *printed, const swz_stats *stats, swz_target target) {
@@ -182,7 +187,7 @@ static void save_all(Run *run, const swz_result *result) {
             save_reflection(run, result, &path);
     }
     if (run->command->write_depfile && !run->task->status)
-        save_rule(run, &path);
+        make_rule(run, path.data);
     for (size_t i = 0; run->command->stats && i < result->stats_count; i++)
         print_stats(&run->task->printed, &result->stats[i], run->command->options.target);
     buffer_free(&path);
@@ -219,4 +224,14 @@ void run_task(Task *task, swz_context *context) {
     free_inputs(&run.inputs);
     buffer_free(&run.targets);
     free(run.sources);
+}
+
+void stage_rule(Task *task, swz_context *context) {
+    if (task->rule.size)
+        stage(task, context, task->depfile.data, task->rule.data, task->rule.size);
+}
+
+void commit_task(Task *task, swz_context *context) {
+    if (!commit_files(&task->staging))
+        fail_task(task, context, "%s", task->staging.error.data);
 }

@@ -9,19 +9,19 @@ typedef struct Task {
     const Command *command;
     const char *const *files;
     size_t file_count;
-    const char *output;    /* NULL for none; for `link`, a folder */
-    bool lacks_extension;  /* the output's name is completed with the code's extension */
-    bool holds_interrupts; /* it is alone, so it does that itself when it begins to write */
+    const char *output;   /* NULL for none; for `link`, a folder */
+    bool lacks_extension; /* the output's name is completed with the code's extension */
+    bool is_alone;        /* so interrupts are not held until it begins to write */
 
     int status;
     Buffer messages, printed;
-    Buffer rule; /* for the depfile that -MF names, which tasks share */
+    Buffer rule, depfile; /* a make rule, and the path of its file, which tasks may share */
     Staging staging;
 } Task;
 
+/* The three steps of a task, in order. Each sets the status and adds a message if it fails. */
 void run_task(Task *task, swz_context *context);
-
-/* Adds a message, and makes the status EXIT_CALL_FAULT. */
-void fail_task(Task *task, swz_context *context, const char *format, ...) PRINTF_LIKE(3);
+void stage_rule(Task *task, swz_context *context);
+void commit_task(Task *task, swz_context *context);
 
 #endif
