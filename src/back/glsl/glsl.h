@@ -8,6 +8,8 @@ typedef struct GlslTarget {
     Dialect dialect;
     /* The source is in this very language. Its extensions are then enabled again, and no other is. */
     const Module *native;
+    /* Non-zero if some version or extension has a built-in function of this name. Only glsl_write() needs it. */
+    uint16_t (*builtin_family)(const char *name);
 } GlslTarget;
 
 typedef enum GlslFeature {
