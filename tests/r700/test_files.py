@@ -28,10 +28,10 @@ void main() { colour = texture(picture, uv) * tints[0] + tints[1]; }
 RED, GREEN, BLUE, WHITE = b"\xff\0\0\xff", b"\0\xff\0\xff", b"\0\0\xff\xff", b"\xff" * 4
 
 
-def make_png(width, rows):
+def make_png(width, rows, bits=8):
     def chunk(body):
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + struct.pack(">2I5B", width, len(rows), 8, 6, 0, 0, 0))
+    return (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + struct.pack(">2I5B", width, len(rows), bits, 6, 0, 0, 0))
             + chunk(b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows))) + chunk(b"IEND"))
 
 
@@ -174,11 +174,49 @@ class FilesTest(unittest.TestCase):
             self.assertIn(reason, self.refusal(f"render a.frag -o out.png {options}"))
         self.assertFalse((self.folder / "out.png").exists())
 
+    def test_a_texture_keeps_its_values_or_is_refused(self):
+        self.write("deep.png", make_png(1, [b"\x40\x40\x80\x80\xc0\xc0\xff\xff"], bits=16))
+        self.swizzle("render a.frag --size 1,1 --texture picture=deep.png --uniform tints=1,1,1,1 -o out.png")
+        self.assertEqual(read_png(self.read("out.png")), [b"\x40\x80\xc0\xff"])
+        self.write("a.frag", FRAGMENT.replace("sampler2D", "usampler2D"))
+        self.assertIn("integer sampler", self.refusal("render a.frag --texture picture=four.png -o out.png"))
+
+    def test_blocks_that_are_packed_more_tightly_than_std140(self):
+        for member, count, value, number in (("float a[8]", 8, "a[n]", lambda n: n),
+                                             ("vec3 a[8]", 24, "a[n].y", lambda n: 3 * n + 1),
+                                             ("mat2x3 a[4]", 24, "a[n / 2][n % 2].z", lambda n: 3 * n + 2),
+                                             ("mat2 a[4]", 16, "a[n / 2][n % 2].y", lambda n: 2 * n + 1),
+                                             ("layout(row_major) mat2x3 a[4]", 24, "a[n / 2][n % 2].z",
+                                              lambda n: 3 * n + 2)):
+            for packing in ("std140", "std430", "scalar"):
+                self.write("b.frag", "#version 450\n#extension GL_EXT_scalar_block_layout : require\n"
+                                     f"layout({packing}, binding = 0) uniform U {{ float first; {member}; }};"
+                                     "layout(location = 0) out vec4 c;"
+                                     f"void main() {{ int n = int(gl_FragCoord.x); c = vec4({value} / 255.0); }}")
+                with self.subTest(member, packing=packing):
+                    self.swizzle("render b.frag --dialect vulkan --size 8,1 -o out.png --uniform a="
+                                 + ",".join(map(str, range(count))))
+                    self.assertEqual(list(read_png(self.read("out.png"))[0][::4]), [*map(number, range(8))])
+
     def test_a_multisample_fetch_has_its_sample_in_w(self):
-        self.write("b.frag", "#version 330\nuniform sampler2DMS s; flat in ivec3 at; out vec4 c;"
-                             "void main() { c = texelFetch(s, at.xy, at.z); }")
-        self.swizzle("link b.frag --separable --target gx2 -o out")
-        self.assertRegex(self.swizzle("disasm out/program.gsh").stdout, r"LD +R0\.\w+, R0\.xy0z, t0")
+        """Mesa's r600 driver gives `LD R0.xy_w` and `LD R0.xyzw` for these."""
+        for sampler, place, selects in (("2DMS", "xy", "xy0w"), ("2DMSArray", "xyz", "xyzw")):
+            self.write("b.frag", f"#version 330\nuniform sampler{sampler} s; flat in ivec4 at; out vec4 c;"
+                                 f"void main() {{ c = texelFetch(s, at.{place}, at.w); }}")
+            self.swizzle("link b.frag --separable --target gx2 -o out")
+            self.assertRegex(self.swizzle("disasm out/program.gsh").stdout, rf"LD +R0\.\w+, R0\.{selects}, t0")
+
+    def test_a_long_ladder_is_refused_for_its_depth_and_not_its_cost(self):
+        arms = " else ".join(f"if (v.x > {index}.5) c = texture(s, v.xy * {index}.0) + v;" for index in range(3000))
+        self.write("b.frag", "#version 330\nuniform sampler2D s; in vec4 v; out vec4 c;"
+                             f"void main() {{ c = v; {arms} }}")
+        self.assertIn("limit STACK_SIZE",
+                      self.refusal("link b.frag --separable --target r700 --limit MemoryMegabytes=150 -o out", 1))
+
+    def test_there_are_eight_clip_distances_whatever_the_limit(self):
+        self.write("b.vert", "#version 330\nvoid main() { gl_Position = vec4(1); gl_ClipDistance[8] = 1.0; }")
+        self.assertIn("'gl_ClipDistance' is past the limit", self.refusal(
+            "link b.vert --target r700 --limit MaxClipDistances=9 --limit MaxCombinedClipAndCullDistances=9 -o out", 1))
 
     def test_what_the_chips_lack_is_named(self):
         for declarations, value, reason in (

@@ -56,6 +56,7 @@ static const R700Texture *read_texture(Scene *scene, const char *path, uint32_t 
     /* The faces of a cube map have their top row first, even in OpenGL. */
     int32_t stride = (int32_t)texture->levels[0].row_pitch;
     image.format = PNG_FORMAT_RGBA;
+    image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB; /* or libpng takes 16-bit texels to be linear, and brightens them */
     if (!png_image_finish_read(&image, NULL, texture->levels[0].texels, type == SAMPLER_CUBE ? stride : -stride, NULL))
         fail_call(scene->command, "cannot read '%s': %s", path, image.message);
     add_mipmaps(texture);
@@ -84,8 +85,19 @@ static void bind_stage(Scene *scene, R700Stage *stage, const swz_gx2_program *pr
     }
 }
 
+/* Only the reflection tells them from other samplers. */
+static void refuse_integer_samplers(const Scene *scene) {
+    FOR_RANGE (i, scene->reflection ? scene->reflection->uniforms.count : 0) {
+        const swz_uniform *uniform = &scene->reflection->uniforms.items[i];
+        if (after_prefix(uniform->type, "isampler") || after_prefix(uniform->type, "usampler"))
+            fail_call(scene->command, "not implemented: a texture for '%s', which is an integer sampler",
+                      uniform->name);
+    }
+}
+
 void bind_textures(Scene *scene) {
     const Command *command = scene->command;
+    refuse_integer_samplers(scene);
     bool *is_used = keep(command->texture_count + 1, sizeof *is_used);
     bind_stage(scene, &scene->state.vertex, &scene->vertex->program, is_used);
     bind_stage(scene, &scene->state.pixel, &scene->pixel->program, is_used);

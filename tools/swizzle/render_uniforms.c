@@ -1,7 +1,7 @@
 /* Fills uniform registers and blocks from a shader's tables, as a program on the console would. */
 #include "swizzle/render.h"
 
-enum { MAX_BLOCK_BYTES = 1 << 16, VECTOR_WORDS = 4 };
+enum { MAX_BLOCK_BYTES = 1 << 16, VECTOR_WORDS = 4, MAX_TEXTURE_MATRICES = 8 };
 
 /* GX2ShaderVarType */
 enum { TYPE_FLOAT = 4, TYPE_VEC2 = 9, TYPE_BVEC2 = 12, TYPE_MAT2 = 21, TYPE_MAT4 = 29 };
@@ -35,7 +35,15 @@ static R700Buffer new_buffer(uint32_t size) {
     return (R700Buffer){keep(size + 1, 1), size, sizeof(R700Vector)};
 }
 
-/* OpenGL's own matrices start as the identity. */
+/* OpenGL's own matrices start as the identity. The count is bounded because a .gsh file may give any. */
+static void set_identities(const R700Buffer *buffer, const swz_gx2_uniform *uniform) {
+    unsigned columns = shape_of(uniform->type).columns;
+    if (columns == 1 || !after_prefix(uniform->name, "gl_"))
+        return;
+    FOR_RANGE (column, MIN(uniform->count, MAX_TEXTURE_MATRICES) * columns)
+        set_word(buffer, (uint64_t)uniform->offset + VECTOR_WORDS * column + column % columns, (R700Vector){.f = {1}});
+}
+
 static void make_buffers(R700Stage *stage, const swz_gx2_program *program) {
     stage->constant_file = new_buffer(R600_CONSTANT_FILE_SIZE * sizeof(R700Vector));
     FOR_RANGE (i, program->block_count) {
@@ -49,14 +57,8 @@ static void make_buffers(R700Stage *stage, const swz_gx2_program *program) {
         set_word(loose, (uint64_t)initial->offset + i % VECTOR_WORDS,
                  (R700Vector){.u = {initial->value[i % VECTOR_WORDS]}});
     }
-    FOR_RANGE (i, program->uniform_count) {
-        const swz_gx2_uniform *uniform = &program->uniforms[i];
-        Shape shape = shape_of(uniform->type);
-        FOR_RANGE (column,
-                   after_prefix(uniform->name, "gl_") && shape.columns > 1 ? MIN(uniform->count, 8) * shape.columns : 0)
-            set_word(loose, (uint64_t)uniform->offset + VECTOR_WORDS * column + column % shape.columns,
-                     (R700Vector){.f = {1}});
-    }
+    FOR_RANGE (i, program->uniform_count)
+        set_identities(loose, &program->uniforms[i]);
 }
 
 /* NULL if there is no reflection, or the uniform is not active. */
@@ -81,18 +83,35 @@ static R700Vector parse_value(const Scene *scene, const char *name, const char *
     return is_float ? value : (R700Vector){.u = {(uint32_t)integer}};
 }
 
+/* In words. */
+typedef struct Strides {
+    uint64_t element, column, row;
+} Strides;
+
+/* A shader's tables imply std140, by columns. Only the reflection tells of any other layout. */
+static Strides strides_of(const Scene *scene, const swz_gx2_uniform *uniform) {
+    Strides strides = {(uint64_t)VECTOR_WORDS * shape_of(uniform->type).columns, VECTOR_WORDS, 1};
+    const swz_uniform *reflected = find_reflected(scene, uniform->name);
+    if (reflected && reflected->array_stride > 0)
+        strides.element = reflected->array_stride / sizeof(uint32_t);
+    if (reflected && reflected->matrix_stride > 0) {
+        uint64_t vector = reflected->matrix_stride / sizeof(uint32_t);
+        strides.column = reflected->row_major ? 1 : vector;
+        strides.row = reflected->row_major ? vector : 1;
+    }
+    return strides;
+}
+
 /* The values run through the elements of an array, and down each column of a matrix. */
 static void set_uniform(const Scene *scene, const R700Buffer *buffer, const swz_gx2_uniform *uniform,
                         const char *values) {
-    const swz_uniform *reflected = find_reflected(scene, uniform->name);
     Shape shape = shape_of(uniform->type);
-    bool by_row = reflected && reflected->row_major && shape.columns > 1;
+    Strides strides = strides_of(scene, uniform);
     uint64_t size = (uint64_t)shape.columns * shape.rows, count = 0;
     for (const char *next = values; next; count++) {
         size_t length = strcspn(next, ",");
-        uint64_t column = count % size / shape.rows, row = count % shape.rows;
-        uint64_t vector = count / size * (by_row ? shape.rows : shape.columns) + (by_row ? row : column);
-        set_word(buffer, uniform->offset + VECTOR_WORDS * vector + (by_row ? column : row),
+        uint64_t element = count / size, column = count % size / shape.rows, row = count % shape.rows;
+        set_word(buffer, uniform->offset + element * strides.element + column * strides.column + row * strides.row,
                  parse_value(scene, uniform->name, keep_string(next, length), shape.is_float));
         next = next[length] ? next + length + 1 : NULL;
     }

@@ -12,6 +12,7 @@ typedef struct Allocator {
     LiveRange *ranges;
     bool *needs_register; /* by temporary */
     uint32_t time;
+    uint32_t loop_depth, before_loops; /* the second is the last time at which no loop was open */
     Array(RegisterRequest) requests;
     WordArray requesters; /* by request: a temporary that it is for */
 } Allocator;
@@ -19,6 +20,9 @@ typedef struct Allocator {
 static void touch(Allocator *allocator, TempId temp, bool needs_register) {
     if (!temp)
         return;
+    /* A cell may carry a value round any loop that touches it. */
+    if (allocator->loop_depth && temp_at(allocator->code, temp)->array)
+        liveness_touch(&allocator->liveness, temp, allocator->before_loops);
     liveness_touch(&allocator->liveness, temp, allocator->time);
     allocator->needs_register[temp] |= needs_register;
 }
@@ -31,11 +35,16 @@ static void touch_sources(Allocator *allocator, const Operand *sources, unsigned
 
 /* A step takes one tick, and so does each of its groups or fetches. */
 static void touch_step(Allocator *allocator, const Step *step) {
+    if (!allocator->loop_depth)
+        allocator->before_loops = allocator->time;
     allocator->time++;
-    if (step->op == R600_CF_LOOP_START_DX10)
+    if (step->op == R600_CF_LOOP_START_DX10) {
         liveness_enter_loop(&allocator->liveness, allocator->time);
-    if (step->op == R600_CF_LOOP_END)
+        allocator->loop_depth++;
+    } else if (step->op == R600_CF_LOOP_END) {
         liveness_leave_loop(&allocator->liveness, allocator->time);
+        allocator->loop_depth--;
+    }
     FOR_RANGE (i, step->count) {
         allocator->time++;
         if (!is_alu_clause(step)) {
@@ -120,7 +129,7 @@ static void request_vector(Allocator *allocator, const Vector *vector) {
     add_request(allocator, &request, vector->members[0]);
 }
 
-/* Any cell may carry a value round any loop that touches one. */
+/* An index may reach any cell, so each lives as long as all. */
 static void request_array(Allocator *allocator, const CellArray *array) {
     LiveRange range = {UINT32_MAX, 0};
     FOR_RANGE (cell, array->length * array->width) {
@@ -128,9 +137,6 @@ static void request_array(Allocator *allocator, const CellArray *array) {
         if (touched.start)
             range = (LiveRange){MIN(range.start, touched.start), MAX(range.end, touched.end)};
     }
-    FOR_EACH (LoopSpan, loop, &allocator->liveness.loops)
-        if (loop->start < range.end && range.start < loop->end)
-            range = (LiveRange){MIN(range.start, loop->start), MAX(range.end, loop->end)};
     RegisterRequest request = {.length = array->length};
     FOR_RANGE (component, range.end ? array->width : 0)
         add_component(&request, range, temp_at(allocator->code, array->first + component * array->length)->channel);

@@ -48,7 +48,11 @@ static void add_segment(Coalescer *coalescer, Web *web, NodeId start, NodeId end
         web->last_segment = web->first_segment;
 }
 
+/* A use costs a segment for each scope that lies round it but not round the definition, which an else-if ladder would
+ * make quadratic. A web with too many to be merged needs no more. */
 static void record_use(Coalescer *coalescer, Web *web, NodeId position) {
+    if (web->segment_count > MAX_SEGMENT_PAIRS)
+        return;
     for (uint32_t depth = coalescer->scopes.count; depth-- && coalescer->scopes.items[depth].start > web->definition;) {
         Scope scope = coalescer->scopes.items[depth];
         add_segment(coalescer, web, scope.start, scope.loop_end ? scope.loop_end : position);

@@ -53,7 +53,7 @@ typedef struct Node {
     bool is_out_of_reach; /* while selecting: its arm or loop has ended */
 } Node;
 
-/* One channel of one register. */
+/* One channel of one register. A cell is one that is not in SSA form: part of an indexed array, or the discard flag. */
 typedef struct Temp {
     NodeId definition; /* none for an input or a cell */
     uint32_t uses;
@@ -72,8 +72,7 @@ typedef struct Vector {
     uint8_t gpr;      /* of an input */
 } Vector;
 
-/* Cells in `length` consecutive registers. The cell of an element's component is first + component * length + element.
- */
+/* Cells in `length` consecutive registers. An element's component is the cell first + component * length + element. */
 typedef struct CellArray {
     TempId first;
     uint32_t length, width;
@@ -159,6 +158,16 @@ static inline TempId first_reachable_cell(const Code *code, TempId cell, uint32_
     const CellArray *array = &code->arrays.items[temp_at(code, cell)->array];
     *count = array->length;
     return cell - (cell - array->first) % array->length;
+}
+
+/* Finds `key` in a small set, such as a group's literals, or adds it. Returns `capacity` if there is no room. */
+static inline unsigned claim(uint32_t *keys, uint8_t *count, unsigned capacity, uint32_t key) {
+    unsigned index = 0;
+    while (index < *count && keys[index] != key)
+        index++;
+    if (index == *count && index < capacity)
+        keys[(*count)++] = key;
+    return index;
 }
 
 /* ---- code.c ---- */

@@ -1,3 +1,4 @@
+/* The passes, in order. select/ turns the IR into the stream of code.h, and schedule/ packs that into clauses. */
 #include "back/r600/schedule/schedule.h"
 #include "back/r600/select/select.h"
 

@@ -31,9 +31,10 @@ typedef struct Linkage {
     uint8_t components_read[VARYING_COUNT];
 } Linkage;
 
+/* The same for every stage. */
 const Capabilities *r600_capabilities(const Module *module);
 
-/* Fails the job if the stage is one, or has a type or a layout, that the chips cannot run. For before lowering. */
+/* Fails the job if the stage is not a vertex or fragment shader, or captures its outputs. For before lowering. */
 void r600_check_stage(const Module *module);
 
 /* For a lowered stage; the fragment stage comes first. What `shader` points to is in the job's scratch arena. */

@@ -12,6 +12,7 @@ enum {
     R600_FIRST_CLAUSE_TEMPORARY = 124, /* not counted in NUM_GPRS, and lost at the end of an ALU clause */
     R600_CONSTANT_FILE_SIZE = 256,
     R600_CONSTANT_BUFFER_COUNT = 16,
+    R600_VECTOR_BYTES = 16,
     R600_KCACHE_LINE_SIZE = 16,      /* vec4s */
     R600_MAX_ALU_CLAUSE_SLOTS = 128, /* literal pairs included */
     R600_MAX_GROUP_LITERALS = 4,

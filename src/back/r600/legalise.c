@@ -11,33 +11,24 @@ static Operand normalise_literal(Operand literal) {
     return literal;
 }
 
-/* Adds `key` to a small set, unless that is full. */
-static bool admit(uint64_t *set, unsigned *count, unsigned capacity, uint64_t key) {
-    FOR_RANGE (i, *count)
-        if (set[i] == key)
-            return true;
-    if (*count == capacity)
-        return false;
-    set[(*count)++] = key;
-    return true;
-}
-
 static void legalise_constants(Code *code, const Node *node) {
-    uint64_t ports[CONSTANT_PORTS], literals[R600_MAX_GROUP_LITERALS];
-    unsigned port_count = 0, literal_count = 0, count = node->count - node->has_index;
+    uint32_t ports[CONSTANT_PORTS], literals[R600_MAX_GROUP_LITERALS];
+    uint8_t port_count = 0, literal_count = 0;
+    unsigned count = node->count - node->has_index;
     bool takes_floats = !(r600_alu_info[node->op].flags & R600_INTEGER_SOURCES);
     /* An indexed constant must stay, so it gets a port before the others. */
     FOR_RANGE (i, count)
         if (node->sources[i].kind == OPERAND_UNIFORM && node->sources[i].modifiers & INDEXED)
-            ports[port_count++] = UINT64_MAX;
+            ports[port_count++] = UINT32_MAX;
     for (Operand *source = node->sources; source < node->sources + count; source++) {
         bool fits = true;
         if (source->kind == OPERAND_LITERAL) {
             *source = takes_floats ? normalise_literal(*source) : *source;
             fits = r600_literal_select(source->value) != R600_SOURCE_LITERAL ||
-                   admit(literals, &literal_count, R600_MAX_GROUP_LITERALS, source->value);
+                   claim(literals, &literal_count, R600_MAX_GROUP_LITERALS, source->value) < R600_MAX_GROUP_LITERALS;
         } else if (source->kind == OPERAND_UNIFORM && !(source->modifiers & INDEXED)) {
-            fits = admit(ports, &port_count, CONSTANT_PORTS, (uint64_t)source->bank << 32 | source->value / 2);
+            uint32_t pair = (uint32_t)source->bank << 24 | source->value / 2;
+            fits = claim(ports, &port_count, CONSTANT_PORTS, pair) < CONSTANT_PORTS;
         }
         if (!fits)
             *source = r600_add_move(code, 0, *source);

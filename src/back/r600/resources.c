@@ -6,7 +6,7 @@
 #include "ir/layout.h"
 #include "link/leaves.h"
 
-enum { SAMPLER_COUNT = 16, MAX_BLOCK_BYTES = 1 << 16, VECTOR_BYTES = 16, NO_BLOCK = -1 };
+enum { SAMPLER_COUNT = 16, MAX_BLOCK_BYTES = 1 << 16, NO_BLOCK = -1 };
 
 /* Numbers that are given out, after those that the source asks for are set aside. */
 typedef struct Numbers {
@@ -86,7 +86,7 @@ static uint32_t find_used(const Module *module, Resources *resources) {
             continue;
         binding->offset = (uint32_t)(4 * vectors);
         vectors += register_count(variable->type);
-        if (vectors > MAX_BLOCK_BYTES / VECTOR_BYTES)
+        if (vectors > MAX_BLOCK_BYTES / R600_VECTOR_BYTES)
             fail(module->job, at(variable->position),
                  "the loose uniforms are past the limit of a uniform block (64 KiB)");
     }
@@ -162,7 +162,7 @@ static void list_leaf(void *user, const Leaf *leaf) {
 static void list_block(Tables *tables, const Variable *variable, Binding *binding) {
     const Type *type = without_arrays(variable->type);
     Job *job = tables->module->job;
-    uint32_t size = (uint32_t)round_up(type_extent(type, type->packing, false).size, VECTOR_BYTES);
+    uint32_t size = (uint32_t)round_up(type_extent(type, type->packing, false).size, R600_VECTOR_BYTES);
     if (size > MAX_BLOCK_BYTES)
         fail(job, at(variable->position), "'%s' is past the limit of a uniform block (64 KiB)", type->name);
     if (type->contents & HOLDS_OPAQUE)
@@ -199,7 +199,7 @@ static void make_tables(const Layout *layout, Module *module, uint32_t loose_vec
     bool uses_blocks = layout->loose_bank != CONSTANT_FILE;
     if (uses_blocks && loose_vectors)
         array_push(tables.arena, &tables.blocks,
-                   (swz_gx2_block){SWZ_GX2_DEFAULT_BLOCK, layout->loose_bank, loose_vectors * VECTOR_BYTES});
+                   (swz_gx2_block){SWZ_GX2_DEFAULT_BLOCK, layout->loose_bank, loose_vectors * R600_VECTOR_BYTES});
     FOR_EACH_USED (variable, binding, module, resources)
         if (variable->qualifiers.binding != UNSET && count_of_kind(variable->type, TYPE_SAMPLER))
             take_numbers(module->job, &tables.units, variable, variable->qualifiers.binding,

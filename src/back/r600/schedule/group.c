@@ -6,16 +6,6 @@ enum { NO_TRANS = R600_SLOT_COUNT, WINDOW_VECTORS = 2 * R600_KCACHE_LINE_SIZE };
 
 /* ---- Constants ---- */
 
-/* Finds or adds `key`. Returns `capacity` if there is no room. */
-static unsigned claim(uint32_t *keys, uint8_t *count, unsigned capacity, uint32_t key) {
-    unsigned index = 0;
-    while (index < *count && keys[index] != key)
-        index++;
-    if (index == *count && index < capacity)
-        keys[(*count)++] = key;
-    return index;
-}
-
 static unsigned claim_literal(Constants *constants, uint32_t bits) {
     return claim(constants->literals, &constants->literal_count, R600_MAX_GROUP_LITERALS, bits);
 }

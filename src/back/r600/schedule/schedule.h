@@ -65,12 +65,13 @@ void r600_group_close(Code *code, Group *group, const uint32_t busy[4]);
 
 /* ---- Passes ---- */
 
+/* flow.c */
 void r600_schedule(Code *code, Schedule *schedule);
 
-/* allocate.c: gives each temporary that needs one a register, and returns how many the shader must declare. */
+/* ../allocate.c: gives each temporary that needs one a register, and returns how many the shader must declare. */
 uint32_t r600_allocate(Code *code, const Schedule *schedule);
 
-/* encode.c */
+/* ../encode.c */
 WordArray r600_encode(const Code *code, const Schedule *schedule);
 
 #endif

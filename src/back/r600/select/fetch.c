@@ -1,11 +1,13 @@
 /* Texture operations, derivatives, and indexed reads of uniform blocks. */
 #include "back/r600/select/select.h"
 
-enum { EVERY_AXIS = 0xF, LEAST_OFFSET = -8, GREATEST_OFFSET = 7, VECTOR_BYTES = 16 };
+enum { AXIS_X = 1, AXIS_Y = 2, AXIS_Z = 4, EVERY_AXIS = 0xF };
+enum { LEAST_OFFSET = -8, GREATEST_OFFSET = 7 };
+enum { FIRST_DX = 4, FIRST_DY = 8, MAX_SOURCES = 12 };
 
 typedef struct Request {
     R600FetchOp op;
-    Operand sources[12]; /* the coordinates, and each gradient */
+    Operand sources[MAX_SOURCES]; /* the coordinates, and each gradient */
     uint32_t words[3];
 } Request;
 
@@ -13,7 +15,7 @@ static void add_fetch(Selector *selector, const Request *request, Operand result
     Code *code = selector->code;
     bool has_gradients = request->op >= R600_FETCH_SAMPLE && request->op & R600_SAMPLE_GRADIENTS;
     NodeId id = code->nodes.count;
-    Node *node = r600_add_node(code, NODE_FETCH, request->op, request->sources, has_gradients ? 12 : 4);
+    Node *node = r600_add_node(code, NODE_FETCH, request->op, request->sources, has_gradients ? MAX_SOURCES : 4);
     memcpy(node->words, request->words, sizeof node->words);
     FOR_RANGE (i, 4) {
         result[i] = temp_operand(node->results[i] = r600_new_temp(code));
@@ -28,11 +30,11 @@ void r600_fetch_from_block(Selector *selector, unsigned bank, Operand index, uin
     r600_put(request.words, R600_FETCH_FIELD_RESOURCE, R600_GX2_BLOCK_RESOURCE + bank);
     r600_put(request.words, R600_VTX_FIELD_FETCH_TYPE, R600_FETCH_NO_INDEX_OFFSET);
     r600_put(request.words, R600_VTX_FIELD_MEGA_FETCH, 1);
-    r600_put(request.words, R600_VTX_FIELD_MEGA_FETCH_COUNT, VECTOR_BYTES - 1);
+    r600_put(request.words, R600_VTX_FIELD_MEGA_FETCH_COUNT, R600_VECTOR_BYTES - 1);
     r600_put(request.words, R600_VTX_FIELD_DATA_FORMAT, R600_FORMAT_32_32_32_32_FLOAT);
     r600_put(request.words, R600_VTX_FIELD_NUM_FORMAT, R600_NUMBER_SCALED);
     r600_put(request.words, R600_VTX_FIELD_SIGNED, 1);
-    r600_put(request.words, R600_VTX_FIELD_OFFSET, vector * VECTOR_BYTES);
+    r600_put(request.words, R600_VTX_FIELD_OFFSET, vector * R600_VECTOR_BYTES);
     add_fetch(selector, &request, result);
 }
 
@@ -135,26 +137,29 @@ static void set_cube_coordinates(Lookup *lookup, const Operand *direction) {
         sources[axis] = emit_sum(emitter, emit_product(emitter, cube[1 - axis], scale), float_operand(1.5f));
     sources[2] = cube[3];
     if (argument(lookup, TEXTURE_DX)) {
-        sources[4] = face_speed(emitter, d, argument(lookup, TEXTURE_DX), cube);
-        sources[9] = face_speed(emitter, d, argument(lookup, TEXTURE_DY), cube);
+        /* Only the lengths of the gradients choose the level, so one is given along s and the other along t. */
+        sources[FIRST_DX] = face_speed(emitter, d, argument(lookup, TEXTURE_DX), cube);
+        sources[FIRST_DY + 1] = face_speed(emitter, d, argument(lookup, TEXTURE_DY), cube);
     }
 }
 
 static void set_coordinates(Lookup *lookup) {
     const Operand *coordinate = argument(lookup, TEXTURE_COORDINATE);
     Request *request = &lookup->request;
-    unsigned in_texels = lookup->shape.dimension == DIMENSION_RECT ? 0x3 : 0;
+    unsigned in_texels = lookup->shape.dimension == DIMENSION_RECT ? AXIS_X | AXIS_Y : 0;
     if (lookup->shape.dimension == DIMENSION_CUBE) {
         set_cube_coordinates(lookup, coordinate);
-        in_texels = 0x4;
+        in_texels = AXIS_Z;
     } else {
         memcpy(request->sources, coordinate, lookup->axes * sizeof(Operand));
-        FOR_RANGE (i, argument(lookup, TEXTURE_DX) ? 2 : 0)
-            memcpy(request->sources + 4 + 4 * i, argument(lookup, TEXTURE_DX + i), lookup->axes * sizeof(Operand));
+        FOR_RANGE (axis, argument(lookup, TEXTURE_DX) ? lookup->axes : 0) {
+            request->sources[FIRST_DX + axis] = argument(lookup, TEXTURE_DX)[axis];
+            request->sources[FIRST_DY + axis] = argument(lookup, TEXTURE_DY)[axis];
+        }
     }
     if (lookup->shape.arrayed) {
         set_layer(lookup, emit1(&lookup->selector->emitter, R600_ALU_RNDNE, coordinate[lookup->axes]));
-        in_texels = lookup->axes == 1 ? 0x6 : 0x4;
+        in_texels = lookup->axes == 1 ? AXIS_Y | AXIS_Z : AXIS_Z;
     }
     r600_put(request->words, R600_TEX_FIELD_NORMALIZED, EVERY_AXIS & ~in_texels);
 }
@@ -196,6 +201,7 @@ static void request_texel(Lookup *lookup) {
                     : coordinate[axis];
     if (lookup->shape.arrayed)
         set_layer(lookup, coordinate[lookup->axes]);
+    /* The sample goes where the level would, as in Mesa's r600 driver. */
     const Operand *level = argument(lookup, lookup->shape.multisampled ? TEXTURE_SAMPLE : TEXTURE_LOD);
     if (level)
         request->sources[3] = *level;

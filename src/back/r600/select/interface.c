@@ -40,12 +40,18 @@ static uint32_t builtin_start(const Selector *selector, const Place *place) {
     }
 }
 
+/* The first slot that a variable which starts at this one may not reach. */
+static uint32_t end_of_slots(uint32_t start) {
+    if (start < LOCATION_COUNT)
+        return LOCATION_COUNT;
+    if (start == VARYING_CLIP_DISTANCES)
+        return VARYING_TEXTURE_COORDINATES;
+    return start < VARYING_COUNT ? VARYING_COUNT : VARYING_SLOT_COUNT;
+}
+
 static uint32_t locate(const Selector *selector, const Place *place, unsigned component) {
     uint32_t start = builtin_start(selector, place), channel = start + place->offset + component;
-    uint32_t end = start < 4 * LOCATION_COUNT  ? LOCATION_COUNT
-                   : start < 4 * VARYING_COUNT ? VARYING_COUNT
-                                               : VARYING_SLOT_COUNT;
-    if (channel / 4 >= end)
+    if (channel / 4 >= end_of_slots(start / 4))
         fail(selector->code->job, at(place->variable->position),
              "'%s' is past the limit of the R600's and R700's locations", place->variable->name);
     return channel;
@@ -73,8 +79,9 @@ Operand r600_read_input(Selector *selector, const Place *place, unsigned compone
 }
 
 void r600_write_output(Selector *selector, const Place *place, unsigned component, Operand value) {
-    uint32_t channel =
-        locate(selector, place, component) + (!place->builtin && place->variable->qualifiers.index > 0 ? 4 : 0);
+    /* The second source of dual-source blending is exported to the next colour target. */
+    bool is_second_source = !place->builtin && place->variable->qualifiers.index > 0;
+    uint32_t channel = locate(selector, place, component + 4 * is_second_source);
     if (place->builtin == BUILTIN_FRONT_COLOR || place->builtin == BUILTIN_FRONT_SECONDARY_COLOR)
         value = r600_emit_saturate(&selector->emitter, value);
     if (place->builtin == BUILTIN_CLIP_DISTANCE)

@@ -50,6 +50,11 @@ static Address address_part(const Address *whole, uint32_t index) {
     return part;
 }
 
+/* `earlier` is undefined where there is no such index. */
+static Operand add_index(Selector *selector, Operand index, Operand earlier) {
+    return earlier.kind == OPERAND_UNDEFINED ? index : emit2(&selector->emitter, R600_ALU_ADD_INT, index, earlier);
+}
+
 static Address address_element(Selector *selector, const Address *whole, Operand index) {
     if (index.kind == OPERAND_LITERAL || index.kind == OPERAND_UNDEFINED)
         return address_part(whole, index.value);
@@ -59,16 +64,10 @@ static Address address_element(Selector *selector, const Address *whole, Operand
         index = emit1(&selector->emitter, R600_ALU_MOV, index);
     Address element = address_part(whole, 0);
     uint32_t stride = place_stride(&whole->place);
-    if (stride == 1) {
-        element.channel_index = index;
-        return element;
-    }
-    if (stride % 4)
-        fail_not_implemented(selector->code->job, at(selector->position),
-                             "indexing a block that is not laid out as std140");
-    element.index = emit2(&selector->emitter, R600_ALU_MULLO_INT, index, bits_operand(stride / 4));
-    if (whole->index.kind != OPERAND_UNDEFINED)
-        element.index = emit2(&selector->emitter, R600_ALU_ADD_INT, element.index, whole->index);
+    bool in_vectors = stride % 4 == 0;
+    Operand *sum = in_vectors ? &element.index : &element.word_index;
+    Operand step = emit2(&selector->emitter, R600_ALU_MULLO_INT, index, bits_operand(in_vectors ? stride / 4 : stride));
+    *sum = add_index(selector, step, *sum);
     return element;
 }
 
@@ -117,9 +116,13 @@ typedef struct Fetched {
     Operand channels[4];
 } Fetched;
 
-static Operand read_uniform_word(Selector *selector, const Address *address, uint32_t offset, Fetched *fetched) {
+static Operand uniform_word(const Selector *selector, const Address *address, uint32_t offset) {
     const Binding *binding = r600_binding_of(selector, address->place.variable);
-    Operand word = {binding->offset + offset, OPERAND_UNIFORM, 0, (uint8_t)(binding->bank + address->place.element)};
+    return (Operand){binding->offset + offset, OPERAND_UNIFORM, 0, (uint8_t)(binding->bank + address->place.element)};
+}
+
+static Operand read_uniform_word(Selector *selector, const Address *address, uint32_t offset, Fetched *fetched) {
+    Operand word = uniform_word(selector, address, offset);
     if (address->index.kind == OPERAND_UNDEFINED)
         return word;
     if (word.bank == CONSTANT_FILE) {
@@ -132,16 +135,26 @@ static Operand read_uniform_word(Selector *selector, const Address *address, uin
     return fetched->channels[word.value % 4];
 }
 
+/* Both the vector and the channel are known only at run time. */
+static Operand read_packed_word(Selector *selector, const Address *address, uint32_t offset) {
+    Emitter *emitter = &selector->emitter;
+    Operand word = uniform_word(selector, address, offset), channels[4];
+    Operand position = add_index(selector, address->word_index, bits_operand(word.value));
+    Operand vector = add_index(selector, emit2(emitter, R600_ALU_LSHR_INT, position, bits_operand(2)), address->index);
+    r600_fetch_from_block(selector, word.bank, vector, 0, channels);
+    Operand is_odd = emit2(emitter, R600_ALU_AND_INT, position, bits_operand(1));
+    Operand is_high = emit2(emitter, R600_ALU_AND_INT, position, bits_operand(2));
+    Operand low = r600_emit(emitter, R600_ALU_CNDE_INT, is_odd, channels[0], channels[1]);
+    Operand high = r600_emit(emitter, R600_ALU_CNDE_INT, is_odd, channels[2], channels[3]);
+    return r600_emit(emitter, R600_ALU_CNDE_INT, is_high, low, high);
+}
+
 static Operand read_uniform(Selector *selector, const Address *address, unsigned component, Fetched *fetched) {
     Emitter *emitter = &selector->emitter;
     uint32_t offset = address->place.offset + component * address->place.vector_stride;
-    Operand value = read_uniform_word(selector, address, offset, fetched);
-    for (uint32_t column = 1; address->channel_index.kind != OPERAND_UNDEFINED && offset % 4 + column < 4; column++) {
-        Operand is_chosen = r600_emit_test(
-            emitter, (Test){IS_EQUAL, DOMAIN_INT, address->channel_index, bits_operand(column)}, TEST_MASK);
-        value = r600_emit_select(emitter, is_chosen, read_uniform_word(selector, address, offset + column, fetched),
-                                 value, true);
-    }
+    Operand value = address->word_index.kind == OPERAND_UNDEFINED
+                        ? read_uniform_word(selector, address, offset, fetched)
+                        : read_packed_word(selector, address, offset);
     /* The host may give any number but zero for true. */
     if (address->place.type->scalar == SCALAR_BOOL)
         return r600_emit_test(emitter, (Test){IS_UNEQUAL, DOMAIN_INT, value, bits_operand(0)}, TEST_MASK);

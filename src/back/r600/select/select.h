@@ -9,9 +9,9 @@
 /* A place, and what is added to it at run time. */
 typedef struct Address {
     Place place;
-    CellArrayId array;     /* of a local or a private variable */
-    Operand index;         /* in vectors */
-    Operand channel_index; /* in channels: the column of a row-major matrix */
+    CellArrayId array;  /* of a local or a private variable */
+    Operand index;      /* in vectors */
+    Operand word_index; /* in words, for the strides of a block that is packed more tightly than std140 */
 } Address;
 
 typedef struct Construct {

@@ -137,8 +137,10 @@ static void add_phis(Selector *selector, Value marker) {
 
 /* ---- Control flow ---- */
 
+/* No thread passes it, so at a BREAK all of them leave. */
 static const Test never = {IS_UNEQUAL, DOMAIN_INT, {0, OPERAND_LITERAL}, {0, OPERAND_LITERAL}};
 
+/* Adds an IF, a BREAK or, for NODE_ALU, a KILL. */
 static void add_test(Selector *selector, NodeKind kind, Test test) {
     r600_add_node(selector->code, kind, r600_test_op(test, kind == NODE_ALU ? TEST_KILL : TEST_PREDICATE),
                   (Operand[]){test.a, test.b}, 2);
@@ -183,11 +185,12 @@ static Value last_loop_end(const Function *function) {
     return value;
 }
 
+/* Makes the flag that end_loop() tests, if any discard stands above the end of a loop. */
 static void prepare_for_discards(Selector *selector) {
     const Function *function = selector->function;
     for (Value value = last_loop_end(function); value && !selector->killed; value--) {
-        if (inst_of(function, value)->op == OP_DISCARD || inst_of(function, value)->op == OP_DISCARD_IF ||
-            inst_of(function, value)->op == OP_TERMINATE) {
+        Op op = inst_of(function, value)->op;
+        if (op == OP_DISCARD || op == OP_DISCARD_IF || op == OP_TERMINATE) {
             selector->killed = r600_add_move(selector->code, 0, bits_operand(0)).value;
             temp_at(selector->code, selector->killed)->is_cell = true;
         }
