@@ -227,6 +227,7 @@ class FilesTest(unittest.TestCase):
                 ("uniform samplerBuffer s;", "texelFetch(s, k)", "not implemented"),
                 ("#extension GL_ARB_bindless_texture : require\nuniform U { sampler2D s; };", "texture(s, vec2(k))",
                  "no bindless handles"),
+                ("layout(early_fragment_tests) in;", "vec4(gl_FragDepth = k)", "not implemented: 'early_fragment"),
                 ("vec4 a[200];", "(a[k] = vec4(k), a[k / 2])", "limit NUM_GPRS"),
                 ("layout(binding = 16) uniform sampler2D s;", "texture(s, vec2(0))", "limit of 16 samplers")):
             self.write("b.frag", f"#version 450\n{declarations} uniform int k; out vec4 c;"

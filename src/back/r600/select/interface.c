@@ -162,6 +162,10 @@ static void export_pixel(Selector *selector, R600PixelInterface *interface) {
         add_export(selector, R600_EXPORT_PIXEL, R600_DEPTH_BASE, selector->outputs[VARYING_DEPTH]);
     finish_exports(selector, R600_EXPORT_PIXEL, true);
     interface->kills = selector->kills;
+    /* Without a discard or a depth, it makes no difference when the tests run. */
+    if ((interface->kills || interface->writes_depth) && has_mode(&selector->module->modes, MODE_EARLY_FRAGMENT_TESTS))
+        fail_not_implemented(selector->code->job, at(0),
+                             "'early_fragment_tests' with discard or gl_FragDepth on the R600 and R700");
 }
 
 void r600_add_exports(Selector *selector, const Linkage *linkage, R600Shader *shader) {
