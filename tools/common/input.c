@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "common/memory.h"
+
 enum { STREAM_STEP_BYTES = 16 << 10, LARGEST_INPUT_BYTES = 1 << 30 };
 
 const char *base_name(const char *path) {
@@ -30,6 +32,8 @@ bool is_input(const Inputs *inputs, const struct stat *file) {
 /* A file of known size takes one call. */
 static bool read_all(int descriptor, const struct stat *status, Buffer *text) {
     size_t known_size = S_ISREG(status->st_mode) ? (size_t)status->st_size : 0;
+    if (known_size && known_size <= LARGEST_INPUT_BYTES)
+        *text = (Buffer){allocate_source(known_size + 1), 0, known_size + 1};
     for (ssize_t count = 1; count && (!known_size || text->size < known_size); text->size += (size_t)count) {
         if (known_size > LARGEST_INPUT_BYTES || text->size > LARGEST_INPUT_BYTES) {
             errno = EFBIG;
@@ -53,7 +57,7 @@ static const InputFile *read_open_file(Inputs *inputs, int descriptor, const cha
         return known;
     Buffer text = {0};
     if (!read_all(descriptor, &status, &text)) {
-        buffer_free(&text);
+        release_source(text.data);
         return NULL;
     }
     InputFile *file = must(malloc(sizeof *file));
@@ -126,7 +130,7 @@ void free_inputs(Inputs *inputs) {
     while (inputs->first) {
         InputFile *file = inputs->first;
         inputs->first = file->next;
-        buffer_free(&file->text);
+        release_source(file->text.data);
         free(file->name);
         free(file);
     }

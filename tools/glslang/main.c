@@ -1,6 +1,7 @@
 #include <errno.h>
 
 #include "common/listing.h"
+#include "common/memory.h"
 #include "common/output.h"
 #include "glslang/glslang.h"
 
@@ -182,7 +183,7 @@ int main(int count, char **words) {
     invocation =
         (Invocation){default_settings(), .files = keep((size_t)count, sizeof(char *)), .stage = SWZ_STAGE_COUNT};
     parse_invocation(&invocation, words + 1);
-    run = (Run){&invocation, must(swz_context_new(NULL)), .sources = keep(invocation.file_count, sizeof(swz_source))};
+    run = (Run){&invocation, new_context(), .sources = keep(invocation.file_count, sizeof(swz_source))};
     run.options = options_for(&invocation.settings, &run.inputs);
     run.inputs.search_all_includers = true;
     read_sources(&run);

@@ -1,6 +1,7 @@
 #include <errno.h>
 
 #include "common/listing.h"
+#include "common/memory.h"
 #include "common/output.h"
 #include "glslc/glslc.h"
 
@@ -153,7 +154,7 @@ int main(int count, char **words) {
     invocation =
         (Invocation){default_settings(), keep((size_t)count, sizeof(SourceArgument)), .format = FORMAT_UNSTATED};
     parse_invocation(&invocation, words + 1);
-    swz_context *context = must(swz_context_new(NULL));
+    swz_context *context = new_context();
     Tally tally = {0};
     bool all_done = true;
     for (size_t i = 0; i < invocation.source_count; i++) {

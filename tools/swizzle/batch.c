@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "common/memory.h"
 #include "swizzle/plan.h"
 
 typedef void Step(Task *task, swz_context *context);
@@ -36,7 +37,7 @@ static void run_unless_interrupted(Task *task, swz_context *context) {
 
 static void *work(void *argument) {
     Batch *batch = argument;
-    swz_context *context = must(swz_context_new(NULL));
+    swz_context *context = new_context();
     for (size_t index; (index = batch->next++) < batch->count;) {
         batch->step(&batch->tasks[index], context);
         if (batch->shows_progress)
