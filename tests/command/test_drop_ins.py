@@ -45,6 +45,7 @@ class Glslc(FolderTest):
             ('#include "x"', "Cannot find or open include file. for header name: x\n"),
             ("#version 450", "must occur first"),
             ("#extension all", "':' missing"),
+            ("void main() { x = 1; }", "'x' : undeclared identifier"),
             ("#frob", "invalid directive: frob"),
             ("void main() { return 1; }", "void function cannot"),
             ("void main() { gl_ViewIndex; }", "'gl_ViewIndex' : required extension not requested: GL_EXT_multiview"),
@@ -106,6 +107,29 @@ class GlslangValidator(FolderTest):
         self.call("-V", "a.frag", "--vn", "code", "-o", "code.h")
         self.assertIn(b"const uint32_t code[] = {", self.read("code.h"))
         self.assertEqual(words_in(self.read("code.h")), self.read("frag.spv"))
+
+    def test_includes_are_sought_beside_the_open_files_alone(self):
+        self.write({"s/top.frag": '#include "lib/a.h"\n#include "z.h"', "s/lib/a.h": '#include "in/b.h"',
+                    "s/lib/in/b.h": '#include "c.h"', "s/lib/c.h": "inner", "s/c.h": "outer",
+                    "s/lib/z.h": "closed", "i/z.h": "folder"})
+        text = self.call("-E", "-Ii", "s/top.frag").stdout
+        self.assertEqual(re.findall(r"^ *(\w+)", text, re.M), ["inner", "folder"])
+
+    def test_code_on_standard_output_is_alone_there(self):
+        self.call("-V", "--QUIET", "a.frag")
+        with open(self.folder / "printed", "wb") as printed:
+            self.call("-V", "a.frag", "-o", "/dev/stdout", stdout=printed)
+        self.assertEqual(self.read("printed"), self.read("frag.spv"))
+
+    def test_a_request_for_output_is_never_dropped(self):
+        self.call("--target-env", "spirv1.4", "a.frag", status=1)
+        self.call("-V", "-E", "a.frag", "-o", "text", status=1)
+
+    def test_a_sets_own_shift_outranks_the_general_one(self):
+        self.write({"b.frag": "#version 450\nlayout(set = 1, binding = 2) uniform A { int a; };\n"
+                              "layout(set = 2, binding = 2) uniform B { int b; };\nvoid main() {}"})
+        self.call("-V", "b.frag", "--sub", "20", "1", "--sub", "3", "--sub", "5")
+        self.assertEqual(re.findall(r"Binding (\d+)", self.assembly("frag.spv")), ["22", "7"])
 
     def test_relaxed_rules_shifts_and_the_entry_point(self):
         self.write({"u.frag": UNBOUND.replace("Block { vec2 place; }", "TYPE place")})

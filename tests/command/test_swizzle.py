@@ -58,6 +58,12 @@ class Outputs(FolderTest):
         self.call("compile", "a.frag", "b.frag", "c.frag", "-o", "out")
         self.assertEqual(len({self.read(f"out/{name}.frag.spv") for name in "abc"}), 1)
 
+    def test_large_shaders_give_the_same_bytes(self):
+        names = [f"{size}.frag" for size in (70_000, 900_000, 1_000_000, 3_000_000)]
+        self.write({name: FRAGMENT.ljust(int(name[:-5])) for name in names})
+        self.call("compile", "a.frag", *names, "-o", "out")
+        self.assertEqual({self.read(f"out/{name}.spv") for name in names}, {self.read("out/a.frag.spv")})
+
     def test_stats_count_the_output(self):
         stats = json.loads(self.call("compile", "a.frag", "-o", "out", "--stats").stdout)
         self.assertEqual((stats["stage"], stats["bytes"]), ("frag", len(self.read("out"))))
@@ -82,6 +88,14 @@ class Includes(FolderTest):
         self.assertEqual(self.read("a b.d"), b"a\\ b.spv: s/top.frag s/near.h lib/far\\ $$\\#.h\n")
         self.call("compile", "a.vert", "a.frag", "-o", "out", "-MF", "all.d")
         self.assertEqual(self.read("all.d"), b"out/a.vert.spv: a.vert\nout/a.frag.spv: a.frag\n")
+
+    def test_a_file_in_two_folders_includes_its_neighbour_in_each(self):
+        self.write({"top": '#include "a/x.h"\n#include "b/x.h"\n#include "c/x.h"', "a/x.h": '#include "y.h"',
+                    "a/y.h": "one", "b/y.h": "two", "c/y.h": "three"})
+        (self.folder / "b/x.h").hardlink_to(self.folder / "a/x.h")
+        (self.folder / "c/x.h").symlink_to("../a/x.h")
+        text = self.call("compile", "-E", "top").stdout
+        self.assertEqual(re.findall(r"^ *(\w+)", text, re.M), ["one", "two", "three"])
 
     def test_macros_apply_in_order(self):
         self.write({"m.glsl": "A B C"})

@@ -81,51 +81,98 @@ const InputFile *read_input(Inputs *inputs, const char *path) {
     return equal(path, "-") ? read_open_file(inputs, STDIN_FILENO, STANDARD_INPUT_NAME) : read_path(inputs, path);
 }
 
+/* ---- Includes ---- */
+
+/* A file that the preprocessor has open. It includes from beside the path that led to it this time, which need not be
+ * its name: links put one file in several folders. */
+struct Includer {
+    Includer *outer;
+    unsigned depth; /* of its #include lines */
+    char *name, *path;
+};
+
+static void enter_file(Inputs *inputs, unsigned depth, const char *name, const char *path) {
+    Includer *includer = must(calloc(1, sizeof *includer));
+    *includer = (Includer){inputs->innermost, depth, must(strdup(name)), must(strdup(path))};
+    inputs->innermost = includer;
+}
+
+static void leave_files_from(Inputs *inputs, unsigned depth) {
+    while (inputs->innermost && inputs->innermost->depth >= depth) {
+        Includer *includer = inputs->innermost;
+        inputs->innermost = includer->outer;
+        free(includer->name);
+        free(includer->path);
+        free(includer);
+    }
+}
+
+/* The library does not say when a file ends or a source begins; the next #include shows it. */
+static void return_to(Inputs *inputs, const char *name, unsigned depth) {
+    leave_files_from(inputs, depth + 1);
+    if (inputs->innermost && inputs->innermost->depth == depth && equal(inputs->innermost->name, name))
+        return;
+    leave_files_from(inputs, depth);
+    enter_file(inputs, depth, name, name);
+}
+
+typedef struct Search {
+    Inputs *inputs;
+    const char *name;
+    Buffer path; /* the last one tried */
+    const InputFile *file;
+} Search;
+
 /* Whether the search is over: the file was read, or it is there and cannot be. */
-static bool look_in(Inputs *inputs, const char *folder, size_t length, const char *name, const InputFile **file) {
-    Buffer path = {0};
-    buffer_append(&path, folder, length);
-    buffer_string(&path, length && folder[length - 1] != '/' ? "/" : "");
-    buffer_string(&path, name);
-    for (char *next = path.data + length; (next = strchr(next, '\\'));)
+static bool look_in(Search *search, const char *folder, size_t length) {
+    search->path.size = 0;
+    buffer_append(&search->path, folder, length);
+    buffer_string(&search->path, length && folder[length - 1] != '/' ? "/" : "");
+    buffer_string(&search->path, search->name);
+    for (char *next = search->path.data + length; (next = strchr(next, '\\'));)
         *next = '/';
-    *file = read_path(inputs, path.data);
-    buffer_free(&path);
-    return *file || (errno != ENOENT && errno != ENOTDIR && errno != EISDIR);
+    search->file = read_path(search->inputs, search->path.data);
+    return search->file || (errno != ENOENT && errno != ENOTDIR && errno != EISDIR);
 }
 
-static bool look_beside(Inputs *inputs, const char *neighbour, const char *name, const InputFile **file) {
-    return look_in(inputs, neighbour, (size_t)(base_name(neighbour) - neighbour), name, file);
-}
-
-static bool search(Inputs *inputs, const char *name, bool angled, const char *includer, const InputFile **file) {
-    if (name[0] == '/')
-        return look_in(inputs, "", 0, name, file);
-    if (!angled && look_beside(inputs, includer, name, file))
-        return true;
-    for (const InputFile *other = inputs->first; other && !angled && inputs->search_all_includers; other = other->next)
-        if (look_beside(inputs, other->name, name, file))
+static bool look_everywhere(Search *search, bool angled) {
+    const Inputs *inputs = search->inputs;
+    if (search->name[0] == '/')
+        return look_in(search, "", 0);
+    for (const Includer *includer = angled ? NULL : inputs->innermost; includer;
+         includer = inputs->search_all_includers ? includer->outer : NULL)
+        if (look_in(search, includer->path, (size_t)(base_name(includer->path) - includer->path)))
             return true;
     for (size_t i = 0; i < inputs->folder_count; i++)
-        if (look_in(inputs, inputs->folders[i], strlen(inputs->folders[i]), name, file))
+        if (look_in(search, inputs->folders[i], strlen(inputs->folders[i])))
             return true;
     return false;
 }
 
+static const char *reason_for_absence(const char *requested, bool angled) {
+    if (requested[0] == '/')
+        return "it is not there";
+    return angled ? "it is in no folder that -I names" : "it is neither beside this file nor in a folder that -I names";
+}
+
 bool find_include(void *user, const char *requested, bool angled, const char *includer, unsigned depth,
                   swz_include *found) {
-    (void)depth;
-    const InputFile *file = NULL;
-    const char *reason =
-        angled ? "it is in no folder that -I names" : "it is neither beside this file nor in a folder that -I names";
-    if (search(user, requested, angled, includer, &file) && !file)
-        reason = strerror(errno);
-    *found = file ? (swz_include){file->name, file->text.data, file->text.size}
-                  : (swz_include){NULL, reason, strlen(reason)};
-    return file;
+    Search search = {user, requested};
+    return_to(search.inputs, includer, depth);
+    bool exists = look_everywhere(&search, angled);
+    if (search.file) {
+        enter_file(search.inputs, depth + 1, search.file->name, search.path.data);
+        *found = (swz_include){search.file->name, search.file->text.data, search.file->text.size};
+    } else {
+        const char *reason = exists ? strerror(errno) : reason_for_absence(requested, angled);
+        *found = (swz_include){NULL, reason, strlen(reason)};
+    }
+    buffer_free(&search.path);
+    return search.file;
 }
 
 void free_inputs(Inputs *inputs) {
+    leave_files_from(inputs, 0);
     inputs->last = NULL;
     while (inputs->first) {
         InputFile *file = inputs->first;

@@ -16,12 +16,15 @@ typedef struct InputFile {
     ino_t inode;
 } InputFile;
 
+typedef struct Includer Includer;
+
 /* The files that one compile has read. Start one with only its folders. */
 typedef struct Inputs {
     const char *const *folders; /* as -I gives them */
     size_t folder_count;
-    bool search_all_includers; /* "file" is sought beside each file that has been read, as glslangValidator does */
+    bool search_all_includers; /* "file" is sought beside each open file, from the inside out, as glslang does */
     InputFile *first, *last;
+    Includer *innermost;
 } Inputs;
 
 /* "-" is standard input. NULL, with errno set, on failure. */

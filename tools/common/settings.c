@@ -10,8 +10,15 @@ void add_macro(Settings *settings, swz_macro macro) {
     buffer_append(&settings->macros, &macro, sizeof macro);
 }
 
+/* The library heeds the last shift that applies, and in glslang one for a set outranks one for all. So those go last.
+ */
 void add_shift(Settings *settings, swz_binding_shift shift) {
+    size_t place = settings->shifts.size / sizeof shift;
     buffer_append(&settings->shifts, &shift, sizeof shift);
+    swz_binding_shift *shifts = (void *)settings->shifts.data;
+    for (; shift.set < 0 && place && shifts[place - 1].set >= 0; place--)
+        shifts[place] = shifts[place - 1];
+    shifts[place] = shift;
 }
 
 void add_folder(Settings *settings, const char *folder) {

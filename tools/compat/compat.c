@@ -21,7 +21,6 @@ const char *translate_limit(const char *name) {
     for (size_t i = 0; swz_get_limit(i, &limit); i++)
         if (strncmp(limit.name, name, length) == 0 && !limit.name[length])
             return limit.name;
-    /* NV_mesh_shader's; and the switches for ES 1.00's optional features, such as whileLoops, which glslc ignores too.
-     */
+    /* NV_mesh_shader's limits, and ES 1.00's optional features such as whileLoops, which glslc ignores too. */
     return ends_with(name, "NV") || ends_with(name, "Loops") || ends_with(name, "Indexing") ? "" : NULL;
 }

@@ -6,15 +6,19 @@
 
 #include "swizzle.h"
 
-/* Those tools' defaults: no optimisation, and no porting. */
-#define COMPAT_OPTIONS ((swz_options){.optimization = SWZ_OPTIMIZE_NONE, .never_port = true})
-
 typedef struct Tally {
     size_t errors, warnings;
 } Tally;
 
 /* glslang's range of texel offsets, which is Vulkan's least. Its other limits mostly bound nothing, so ours stand. */
 extern const swz_limit compat_limits[2];
+
+/* Those tools' defaults: these limits, no optimisation, and no porting. */
+#define COMPAT_OPTIONS                                                                                                 \
+    ((swz_options){.optimization = SWZ_OPTIMIZE_NONE,                                                                  \
+                   .never_port = true,                                                                                 \
+                   .limits = compat_limits,                                                                            \
+                   .limit_count = sizeof compat_limits / sizeof *compat_limits})
 
 /* With a newline, and in glslang's words where those are what programs and people look for. */
 void print_message(FILE *stream, const char *message);

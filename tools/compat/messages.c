@@ -9,6 +9,7 @@ static const char *const rewordings[][2] = {
     {"#error*", "'#error' :$1"},
     {"cannot include '*': it is *", "'#include' : Cannot find or open include file. for header name: $1"},
     {"cannot include '*': *", "'#include' : $2 for header name: $1"},
+    {"unknown name '*'*", "'$1' : undeclared identifier$2"},
     {"#version must come first*", "'#version' : must occur first in shader"},
     {"expected ': enable'*", "'#extension' : ':' missing after extension name"},
     {"'*' is not a preprocessor directive", "'#' : invalid directive: $1"},
@@ -18,7 +19,7 @@ static const char *const rewordings[][2] = {
     {"this texel offset is past the limit *", "'texel offset' : value is out of range: see gl_$1"},
     {"'local_size_*' is past the limit MaxMesh*", "'local_size' : too large, see gl_MaxMeshWorkGroupSizeEXT"},
     {"'local_size_*' is past the limit MaxTask*", "'local_size' : too large, see gl_MaxTaskWorkGroupSizeEXT"},
-    /* Ours advise `swizzle link`. */
+    /* Our wording of these two advises `swizzle link`. */
     {"'*' has no binding*", "'$1' : a block or sampler/texture/image requires layout(binding=X)"},
     {"'*' has no location*", "'$1' : SPIR-V requires location for user input/output and uniforms"},
 };

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <errno.h>
 
 #include "common/listing.h"
@@ -151,7 +152,7 @@ static bool parse_shift(Parser *parser) {
         [SWZ_RESOURCE_IMAGE] = "--shift-image-binding|--shift-image-bindings|--sib",
         [SWZ_RESOURCE_SAMPLER] = "--shift-sampler-binding|--shift-sampler-bindings|--ssb",
         [SWZ_RESOURCE_TEXTURE] = "--shift-texture-binding|--shift-texture-bindings|--stb",
-        [SWZ_RESOURCE_UNIFORM_BLOCK] = ("--shift-ubo-binding|--shift-ubo-bindings|--shift-UBO-binding|--sub|"
+        [SWZ_RESOURCE_UNIFORM_BLOCK] = ("--shift-ubo-binding|--shift-ubo-bindings|--sub|"
                                         "--shift-cbuffer-binding|--shift-cbuffer-bindings|--scb"),
         [SWZ_RESOURCE_STORAGE_BLOCK] = "--shift-ssbo-binding|--shift-ssbo-bindings|--sbb",
     };
@@ -176,13 +177,13 @@ static bool parse_with_value(Parser *parser) {
     const char *value;
     if (is(parser, "-o")) {
         invocation->output = take_value(parser);
-    } else if ((value = value_of(parser, "-D", "--D|--define-macro"))) {
+    } else if ((value = value_of(parser, "-D", "--d|--define-macro"))) {
         add_macro(settings, parse_definition(value, ""));
-    } else if ((value = value_of(parser, "-U", "--U|--undef-macro"))) {
+    } else if ((value = value_of(parser, "-U", "--u|--undef-macro"))) {
         add_macro(settings, (swz_macro){value, NULL});
     } else if ((value = value_of(parser, "-I", ""))) {
         add_folder(settings, value);
-    } else if ((value = value_of(parser, "-P", "--P|--preamble-text"))) {
+    } else if ((value = value_of(parser, "-P", "--p|--preamble-text"))) {
         buffer_printf(&invocation->preamble, "%s\n", value);
     } else if (is(parser, "-S")) {
         if ((invocation->stage = swz_stage_from_name(take_value(parser))) == SWZ_STAGE_COUNT)
@@ -218,16 +219,17 @@ static _Noreturn void parse_request_for_help(const Parser *parser) {
         print_limits();
     else if (is(parser, "-D") || strstr(parser->word, "hlsl") || strstr(parser->word, "uav"))
         refuse("%s: HLSL is not supported", parser->word);
+    else if (is(parser, "-I|-U|-P"))
+        refuse("%s: the value must follow with no space", parser->word);
     else
-        refuse("%s: this option is not implemented", parser->word);
+        refuse("%s: this option is unknown or not implemented", parser->word);
     exit(fflush(stdout) ? EXIT_USAGE : EXIT_SUCCESS);
 }
 
 static void add_file(Invocation *invocation, const char *path) {
-    const char *ending = strrchr(path, '.');
-    if (ending && equal(ending, ".hlsl"))
+    if (equal(ending_of(path), ".hlsl"))
         refuse("%s: HLSL is not supported", path);
-    if (!ending || !equal(ending, ".conf")) {
+    if (!equal(ending_of(path), ".conf")) {
         invocation->files[invocation->file_count++] = path;
         return;
     }
@@ -252,6 +254,10 @@ static void settle(Invocation *invocation) {
     }
     if (invocation->output && !invocation->makes_spirv)
         refuse("no binary generation requested (e.g., -V)");
+    if (options->spirv_version && !invocation->makes_spirv)
+        refuse("to generate SPIR-V, also specify client semantics: -G or -V");
+    if (invocation->preprocesses && invocation->output)
+        refuse("-E prints its text, and takes no -o");
     if (invocation->preprocesses && invocation->links)
         refuse("can't use -E when linking is selected");
     if (invocation->source_entry_point && !equal(invocation->source_entry_point, "main"))
@@ -268,10 +274,17 @@ static void settle(Invocation *invocation) {
     options->separable = true; /* glslang keeps every output, and lets any stage be missing */
 }
 
+/* Long options may be in any case. */
+static const char *fold_case(char *word) {
+    for (char *next = word; after_prefix(word, "--") && *next; next++)
+        *next = (char)tolower((unsigned char)*next);
+    return word;
+}
+
 void parse_invocation(Invocation *invocation, char **words) {
     Parser parser = {invocation, words};
     while (*parser.next) {
-        parser.word = *parser.next++;
+        parser.word = fold_case(*parser.next++);
         if (parser.word[0] != '-')
             add_file(invocation, parser.word);
         else if (!parse_target(&parser) && !parse_with_value(&parser) && !parse_switch(&parser) &&

@@ -41,11 +41,8 @@ static void log_diagnostic(Run *run, const swz_diagnostic *diagnostic) {
         bool is_numbered = !invocation->makes_spirv && !invocation->links && !invocation->shows_absolute_paths &&
                            equal(diagnostic->file, run->current);
         char *absolute = invocation->shows_absolute_paths ? realpath(diagnostic->file, NULL) : NULL;
-        buffer_printf(&run->log, "%s:%u:",
-                      is_numbered ? "0"
-                      : absolute  ? absolute
-                                  : diagnostic->file,
-                      diagnostic->line);
+        const char *name = absolute ? absolute : diagnostic->file;
+        buffer_printf(&run->log, "%s:%u:", is_numbered ? "0" : name, diagnostic->line);
         if (invocation->shows_columns)
             buffer_printf(&run->log, "%u:", diagnostic->column);
         buffer_string(&run->log, " ");
@@ -177,6 +174,17 @@ static bool write_all(Run *run) {
     return write_output(run->invocation->depfile, run->targets.data, run->targets.size, &run->inputs);
 }
 
+/* On standard output, unless the product goes there. */
+static void print_log(const Run *run) {
+    const Invocation *invocation = run->invocation;
+    if (!run->log.size || (invocation->is_silent && !invocation->preprocesses))
+        return;
+    if (invocation->preprocesses || (invocation->output && word_index(invocation->output, "-|/dev/stdout") >= 0))
+        write_error_text(run->log.data, run->log.size);
+    else
+        write_output("-", run->log.data, run->log.size, NULL);
+}
+
 int main(int count, char **words) {
     static Invocation invocation;
     static Run run;
@@ -195,9 +203,6 @@ int main(int count, char **words) {
     if (run.status && invocation.makes_spirv && !invocation.preprocesses)
         buffer_string(&run.log, "SPIR-V is not generated for failed compile or link\n");
 
-    if (invocation.preprocesses)
-        write_error_text(run.log.data, run.log.size);
-    else if (run.log.size && !invocation.is_silent)
-        write_output("-", run.log.data, run.log.size, NULL);
+    print_log(&run);
     return run.status ? run.status : write_all(&run) ? EXIT_SUCCESS : EXIT_USAGE;
 }

@@ -165,6 +165,19 @@ static void take_bytes(Result *result, const swz_output *output, const char *nam
     result->bytes = (ToolOutput){copy, output->size};
 }
 
+static swz_options library_options(Includer *includer) {
+    const Options *given = includer->options;
+    if (!given)
+        return COMPAT_OPTIONS;
+    swz_options options = given->library;
+    options.limits = given->limits;
+    options.binding_shifts = given->shifts;
+    options.include = given->resolve ? include : NULL;
+    options.include_user = includer;
+    options.strip_names = options.optimization != SWZ_OPTIMIZE_NONE && !options.debug_info;
+    return options;
+}
+
 static Result *compile(Compiler *compiler, swz_source source, int kind, const Options *given, Product product) {
     Result *result = calloc(1, sizeof *result);
     if (!result)
@@ -178,15 +191,7 @@ static Result *compile(Compiler *compiler, swz_source source, int kind, const Op
         return result;
     }
     Includer includer = {given};
-    swz_options options = given ? given->library : COMPAT_OPTIONS;
-    options.limits = given ? given->limits : compat_limits;
-    options.limit_count = given ? options.limit_count : sizeof compat_limits / sizeof *compat_limits;
-    if (given) {
-        options.binding_shifts = given->shifts;
-        options.include = given->resolve ? include : NULL;
-        options.include_user = &includer;
-    }
-    options.strip_names = options.optimization != SWZ_OPTIMIZE_NONE && !options.debug_info;
+    swz_options options = library_options(&includer);
     options.stage_from_pragma = find_kind(kind).yields_to_pragma;
     source.stage = find_kind(kind).stage;
 

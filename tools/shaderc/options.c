@@ -4,8 +4,6 @@
 
 #include "shaderc/abi.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
 /* By shaderc_limit. */
 static const char limit_names[LIMIT_COUNT][44] = {
     "MaxLights",
@@ -120,7 +118,6 @@ EXPORT Options *shaderc_compile_options_initialize(void) {
     Options *options = calloc(1, sizeof *options);
     if (options) {
         options->library = COMPAT_OPTIONS;
-        options->library.limit_count = COUNT_OF(compat_limits);
         memcpy(options->limits, compat_limits, sizeof compat_limits);
     }
     return options;
@@ -208,7 +205,7 @@ EXPORT void shaderc_compile_options_set_target_spirv(Options *options, int versi
 }
 
 EXPORT void shaderc_compile_options_set_limit(Options *options, int limit, int value) {
-    const char *name = (unsigned)limit < COUNT_OF(limit_names) ? translate_limit(limit_names[limit]) : NULL;
+    const char *name = (unsigned)limit < LIMIT_COUNT ? translate_limit(limit_names[limit]) : NULL;
     if (!name)
         refuse(options, REFUSE_LIMIT, true);
     if (!name || !*name)
@@ -221,7 +218,7 @@ EXPORT void shaderc_compile_options_set_limit(Options *options, int limit, int v
 }
 
 static void set_base(Options *options, swz_stage stage, int resource, uint32_t base) {
-    if (stage >= SWZ_STAGE_COUNT || (unsigned)resource >= RESOURCE_COUNT) /* the one after ours is HLSL's alone */
+    if (stage >= SWZ_STAGE_COUNT || (unsigned)resource >= RESOURCE_COUNT) /* shaderc's last class is HLSL's alone */
         return;
     size_t index = 0, *count = &options->library.binding_shift_count;
     while (index < *count &&
