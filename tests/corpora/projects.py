@@ -15,7 +15,7 @@ from tests.support.scene import MESA_ENVIRONMENT
 from . import Entry
 from .files import write_program
 
-STAGES = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall".split()
+VULKAN_STAGES = "vert tesc tese geom frag comp task mesh rgen rint rahit rchit rmiss rcall".split()
 
 # The engine gives ES vertex shaders the old built-in inputs under other names.
 ENGINE_INPUTS = {"Vertex": "highp vec4", "Normal": "mediump vec3", "MultiTexCoord0": "highp vec4",
@@ -69,7 +69,7 @@ def shader_tree(name: str, root: Path, folders: list[str]) -> Iterator[Entry]:
     for folder in folders:
         shutil.copytree(root / folder, SETS / name / folder, ignore=unwanted, dirs_exist_ok=True)
     for file in sorted((SETS / name).rglob("*")):
-        if file.suffix[1:] in STAGES:
+        if file.suffix[1:] in VULKAN_STAGES:
             relative = str(file.relative_to(SETS))
             yield Entry(relative, [relative], scalar_layout=b"GL_EXT_scalar_block_layout" in file.read_bytes())
 

@@ -38,11 +38,11 @@ def choose_programs(count: int) -> dict[str, bytes]:
     """Some of each set, in the form that digest.c reads."""
     programs = {}
     for name, dialect in SETS.items():
-        entries = list(corpora.accepted(name))
+        entries = corpora.accepted(name)
         for entry in random.Random(1).sample(entries, min(count, len(entries))):
             # Emscripten reads standard input as UTF-8.
             files = [(stage, text.encode("ascii", "replace")) for stage, text in entry.sources()]
-            programs[f"{name}/{entry.name}"] = b"".join(
+            programs[entry.name] = b"".join(
                 f"{stage} {len(text)}\n".encode() + text for stage, text in files) + f"link {dialect}\n".encode()
     return programs
 

@@ -18,6 +18,9 @@ from ..gl_state import State
 from ..suite import Suite
 from . import pictures
 
+# The fragment shader reads what only a tessellation or geometry stage writes.
+INCOMPLETE = {"sascha/displacement/base", "sascha/terraintessellation/terrain", "sascha/viewportarray/scene"}
+
 
 def in_opengl_names(scene: Scene, reflection: compiler.Reflection) -> Scene:
     """Follows the reflection's `glsl_names`, as a host would."""
@@ -70,7 +73,7 @@ class VulkanPairs(Suite):
         causes = {}
         for name in names:
             text = "".join(file.read_text() for file in self.files(name))
-            if compiler.refusal("link", *self.files(name), "--target", "vulkan1.3"):
+            if name in INCOMPLETE:
                 causes[name] = "is no program without its other stages"
             elif self.options.draw and re.search(r"subpassInput|sampler\w*(MS|CubeArray)|image2D|\bbuffer\b|\btexture2D"
                                                  r"|[iu]sampler|GL_EXT_(?!scalar)|GL_ARB_sparse", text):
