@@ -128,7 +128,7 @@ class GlslangValidator(FolderTest):
     def test_a_sets_own_shift_outranks_the_general_one(self):
         self.write({"b.frag": "#version 450\nlayout(set = 1, binding = 2) uniform A { int a; };\n"
                               "layout(set = 2, binding = 2) uniform B { int b; };\nvoid main() {}"})
-        self.call("-V", "b.frag", "--sub", "20", "1", "--sub", "3", "--sub", "5")
+        self.call("-V", "b.frag", "--sub", "20", "1", "0", "2", "--sub", "3", "--sub", "5")
         self.assertEqual(re.findall(r"Binding (\d+)", self.assembly("frag.spv")), ["22", "7"])
 
     def test_relaxed_rules_shifts_and_the_entry_point(self):

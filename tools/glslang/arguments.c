@@ -166,7 +166,8 @@ static bool parse_shift(Parser *parser) {
     do {
         shift.base = take_number(parser);
         shift.set = number_follows(parser) ? (int32_t)take_number(parser) : -1;
-        add_shift(&parser->invocation->settings, shift);
+        if (shift.base || shift.set < 0) /* to glslang, a set's shift of 0 is none at all */
+            add_shift(&parser->invocation->settings, shift);
     } while (number_follows(parser));
     return true;
 }
