@@ -33,6 +33,17 @@ Value emit(Sweep *sweep, Op op, const Type *type, uint32_t immediate, const Valu
     return number(sweep, op, type, immediate, values, count);
 }
 
+/* A bindless sampler may lie in a variable that the code changes. Then using it is a read of that memory. */
+static bool uses_changing_handle(const Sweep *sweep, Op op, const Value *values) {
+    if (!(op_traits[op] & TRAIT_TEXTURE))
+        return false;
+    const Function *function = sweep->builder.function;
+    const Inst *root = inst_of(function, place_root(function, values[TEXTURE_SAMPLER]));
+    Storage storage = place_storage(function, values[TEXTURE_SAMPLER]);
+    bool in_heap = root->op == OP_DEREFERENCE && is_heap(root->immediate);
+    return storage != STORAGE_UNIFORM && storage != STORAGE_INPUT && !in_heap;
+}
+
 static Value sweep_operation(Sweep *sweep, const Inst *source) {
     Value few[INLINE_OPERANDS];
     const Value *values = few;
@@ -42,7 +53,8 @@ static Value sweep_operation(Sweep *sweep, const Inst *source) {
     } else {
         values = map_operands(sweep, source);
     }
-    if (UNLIKELY(op_traits[source->op] & (TRAIT_READS | TRAIT_WRITES) || source->op == OP_INTRINSIC))
+    if (UNLIKELY(op_traits[source->op] & (TRAIT_READS | TRAIT_WRITES) || source->op == OP_INTRINSIC ||
+                 uses_changing_handle(sweep, source->op, values)))
         return emit_effect(sweep, source, values);
     return emit(sweep, source->op, source->type, source->immediate, values, source->count);
 }
