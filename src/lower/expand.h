@@ -17,7 +17,7 @@ typedef struct Expander {
 /* Builds the operation, or what stands for it. */
 Value expand(const Expander *expander, Op op, const Type *type, const Value *values, uint32_t count);
 
-/* The recipes. Each gives NO_VALUE for an operation that is not its own. */
+/* The recipes. The first two give NO_VALUE for an operation that is not theirs; the last takes all that is left. */
 Value expand_function(const Expander *expander, Op op, const Type *type, const Value *values);
 Value expand_matrix(const Expander *expander, Op op, const Type *type, const Value *values);
 Value expand_bits(const Expander *expander, Op op, const Type *type, const Value *values);
@@ -53,7 +53,13 @@ static inline Value multiply_add(const Expander *expander, Value a, Value b, Val
 
 /* ---- choices.c ---- */
 
+COLD _Noreturn void refuse_without_ifs(const Builder *builder, const char *what);
 Value build_choice(Builder *builder, Value condition, Value if_true, Value if_false);
+
+/* Whether other invocations may write it too. */
+bool is_shared_place(const Function *function, Value place);
+
+/* Stores the new value or the old one. It refuses a place that is shared. */
 void build_store_if(Builder *builder, Value condition, Value place, Value value, unsigned mask);
 
 #endif

@@ -1,5 +1,4 @@
 /* Flattens ifs. Both arms run under a predicate, which their stores and discards obey. */
-#include "ir/rewrite.h"
 #include "lower/expand.h"
 #include "lower/passes.h"
 
@@ -17,25 +16,14 @@ static Value both(Builder *builder, Value predicate, Value condition) {
     return predicate ? build_binary(builder, OP_AND, predicate, condition) : condition;
 }
 
-static _Noreturn void refuse(const Builder *builder, const char *what) {
-    fail(builder->module->job, at(builder->position), "the target has no ifs, and %s cannot be made conditional", what);
-}
-
-static void store_if(Pass *pass, const Inst *store) {
-    Builder *builder = &pass->rewriter.builder;
-    Value place = remapped(&pass->rewriter, store->few[0]), value = remapped(&pass->rewriter, store->few[1]);
-    /* Writing back the old value would race with other invocations. */
-    Storage storage = place_storage(builder->function, place);
-    if (storage != STORAGE_LOCAL && storage != STORAGE_PRIVATE && storage != STORAGE_OUTPUT)
-        refuse(builder, "a write to shared memory");
-    build_store_if(builder, pass->predicate, place, value, store->immediate);
-}
-
 static Value copy_predicated(Pass *pass, Value value, const Inst *inst) {
     Rewriter *rewriter = &pass->rewriter;
     Builder *builder = &rewriter->builder;
     switch (inst->op) {
-    case OP_STORE: store_if(pass, inst); return NO_VALUE;
+    case OP_STORE:
+        build_store_if(builder, pass->predicate, remapped(rewriter, inst->few[0]), remapped(rewriter, inst->few[1]),
+                       inst->immediate);
+        return NO_VALUE;
     case OP_DISCARD:
     case OP_TERMINATE: return build1(builder, OP_DISCARD_IF, VOID_TYPE, pass->predicate);
     case OP_DISCARD_IF:
@@ -46,10 +34,14 @@ static Value copy_predicated(Pass *pass, Value value, const Inst *inst) {
         if (!inst->count)
             return rewrite_copy(rewriter, value);
         return build_branch(builder, inst->op, both(builder, pass->predicate, remapped(rewriter, inst->few[0])));
-    case OP_BREAK: refuse(builder, "this way out of a loop");
+    case OP_BREAK: refuse_without_ifs(builder, "this way out of a loop");
     default:
-        if (inst_traits(inst) & (TRAIT_WRITES | TRAIT_JUMP))
-            refuse(builder, "this effect");
+        if (inst_traits(inst) & (TRAIT_WRITES | TRAIT_JUMP) ||
+            (inst->op == OP_INTRINSIC && is_given_place(&rewriter->old, operands(inst), inst->count)))
+            refuse_without_ifs(builder, "this effect");
+        /* Its result would take in the invocations for which the condition is false. */
+        if (inst->op == OP_INTRINSIC && inst_traits(inst) & TRAIT_CONVERGENT)
+            refuse_without_ifs(builder, "an operation across invocations");
         return rewrite_copy(rewriter, value);
     }
 }

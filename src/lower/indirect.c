@@ -1,6 +1,5 @@
 /* Removes indirect addressing: a read becomes a choice among the reads of all elements, and a write a conditional write
  * of each. An index out of range, which GLSL leaves undefined, reads the first element and writes none. */
-#include "ir/rewrite.h"
 #include "lower/expand.h"
 #include "lower/passes.h"
 
@@ -65,7 +64,13 @@ static Value access_place(const Access *access, Value place, Value condition) {
     values[0] = place;
     if (inst->op != OP_STORE)
         return build(builder, inst->op, inst->type, inst->immediate, values, inst->count);
-    build_store_if(builder, condition, place, values[1], inst->immediate);
+    if (access->lacks & SWZ_LOWER_IFS || !is_shared_place(builder->function, place)) {
+        build_store_if(builder, condition, place, values[1], inst->immediate);
+    } else {
+        build_branch(builder, OP_IF, condition);
+        build_masked_store(builder, place, values[1], inst->immediate);
+        build_marker(builder, OP_END_IF);
+    }
     return NO_VALUE;
 }
 
@@ -82,6 +87,9 @@ static Value follow(const Access *access, Value place, uint32_t count, Value con
     Value index = remapped(rewriter, step->few[1]);
     if (!is_lacked_index(&rewriter->old, old, access->lacks))
         return follow(access, build_index(builder, place, index), count, condition);
+    if (built_type(builder, place)->specialized_length)
+        fail(builder->module->job, at(builder->position),
+             "indexing cannot be lowered while a specialization constant sizes the array");
 
     Value result = NO_VALUE;
     FOR_RANGE (element, part_count(built_type(builder, place))) {
@@ -145,30 +153,24 @@ static bool is_lacked(const Function *function, const Inst *inst, unsigned lacks
     return is_lacked_access(function, inst, lacks);
 }
 
-bool lower_indirect(Function *function, unsigned lacks) {
-    bool found = false;
-    FOR_EACH_INST (value, function)
-        found = found || is_lacked(function, &function->body.insts[value], lacks);
-    if (!found)
-        return false;
+static Value lower_inst(Rewriter *rewriter, Value value, const Inst *inst, void *user) {
+    unsigned lacks = *(const unsigned *)user;
+    if (!is_lacked(&rewriter->old, inst, lacks))
+        return rewrite_copy(rewriter, value);
+    if (inst->op != OP_EXTRACT_DYNAMIC && inst->op != OP_INSERT_DYNAMIC)
+        return lower_access(rewriter, inst, lacks);
+    const Value *values = rewrite_operands(rewriter, inst);
+    return inst->op == OP_EXTRACT_DYNAMIC ? extract_by_choice(&rewriter->builder, values[0], values[1])
+                                          : insert_by_choice(&rewriter->builder, values[0], values[1], values[2]);
+}
 
-    Rewriter rewriter;
-    rewrite_start(&rewriter, function);
-    FOR_EACH_INST (value, &rewriter.old) {
-        const Inst *inst = rewrite_visit(&rewriter, value);
-        if (!is_lacked(&rewriter.old, inst, lacks)) {
-            rewriter.remap[value] = rewrite_copy(&rewriter, value);
-        } else if (inst->op == OP_EXTRACT_DYNAMIC) {
-            const Value *values = rewrite_operands(&rewriter, inst);
-            rewriter.remap[value] = extract_by_choice(&rewriter.builder, values[0], values[1]);
-        } else if (inst->op == OP_INSERT_DYNAMIC) {
-            const Value *values = rewrite_operands(&rewriter, inst);
-            rewriter.remap[value] = insert_by_choice(&rewriter.builder, values[0], values[1], values[2]);
-        } else {
-            rewriter.remap[value] = lower_access(&rewriter, inst, lacks);
+bool lower_indirect(Function *function, unsigned lacks) {
+    FOR_EACH_INST (value, function) {
+        if (is_lacked(function, &function->body.insts[value], lacks)) {
+            rewrite_function(function, lower_inst, &lacks);
+            remove_dead_code(function);
+            return true;
         }
     }
-    rewrite_finish(&rewriter);
-    remove_dead_code(function);
-    return true;
+    return false;
 }

@@ -1,6 +1,5 @@
 /* For a machine whose registers hold only floats. Sums, products and comparisons of whole numbers are right as they
  * are, up to 2^24; this mends the operations that are not. */
-#include "ir/rewrite.h"
 #include "lower/expand.h"
 #include "lower/passes.h"
 
@@ -15,30 +14,34 @@ static Value quotient(const Expander *expander, Value dividend, Value divisor, S
     return build_convert(expander->builder, binary(expander, OP_MULTIPLY, magnitude, sign), scalar);
 }
 
-static Value lower_inst(const Expander *expander, Rewriter *rewriter, Value value) {
-    const Inst *inst = rewrite_visit(rewriter, value);
-    Scalar scalar = inst->type->scalar;
-    bool of_bits = (inst->op >= OP_BIT_NOT && inst->op <= OP_SHIFT_RIGHT) || inst->op == OP_BITCAST ||
-                   inst->op == OP_MULTIPLY_HIGH;
-    if (of_bits)
-        fail(expander->builder->module->job, at(expander->builder->position),
-             "the target holds integers as floats, so it cannot work on their bits");
-    if (!scalar_is_integer(scalar) || (inst->op != OP_DIVIDE && inst->op != OP_REMAINDER && inst->op != OP_CONVERT))
-        return rewrite_copy(rewriter, value);
+static bool needs_mending(const Function *function, const Inst *inst) {
+    return scalar_is_integer(inst->type->scalar) &&
+           (inst->op == OP_DIVIDE || inst->op == OP_REMAINDER ||
+            (inst->op == OP_CONVERT && scalar_is_float(type_of(function, inst->few[0])->scalar)));
+}
 
+static Value lower_inst(Rewriter *rewriter, Value value, const Inst *inst, void *user) {
+    if (!needs_mending(&rewriter->old, inst))
+        return rewrite_copy(rewriter, value);
+    const Expander *expander = &(Expander){&rewriter->builder, 0, *(const unsigned *)user};
+    Scalar scalar = inst->type->scalar;
     Value a = remapped(rewriter, inst->few[0]);
     if (inst->op == OP_CONVERT)
-        return build_convert(expander->builder,
-                             scalar_is_float(type_in(expander, a)->scalar) ? unary(expander, OP_TRUNC, a) : a, scalar);
+        return build_convert(expander->builder, unary(expander, OP_TRUNC, a), scalar);
     Value b = remapped(rewriter, inst->few[1]), whole = quotient(expander, a, b, scalar);
     return inst->op == OP_DIVIDE ? whole : binary(expander, OP_SUBTRACT, a, binary(expander, OP_MULTIPLY, whole, b));
 }
 
 void lower_integers(Function *function, unsigned features) {
-    Rewriter rewriter;
-    const Expander expander = {&rewriter.builder, 0, features};
-    rewrite_start(&rewriter, function);
-    FOR_EACH_INST (value, &rewriter.old)
-        rewriter.remap[value] = lower_inst(&expander, &rewriter, value);
-    rewrite_finish(&rewriter);
+    bool found = false;
+    FOR_EACH_INST (value, function) {
+        const Inst *inst = &function->body.insts[value];
+        if ((inst->op >= OP_BIT_NOT && inst->op <= OP_SHIFT_RIGHT) || inst->op == OP_BITCAST ||
+            inst->op == OP_MULTIPLY_HIGH)
+            fail(function->module->job, at(origin_of(function, value)->position),
+                 "the target holds integers as floats, so it cannot work on their bits");
+        found = found || needs_mending(function, inst);
+    }
+    if (found)
+        rewrite_function(function, lower_inst, &features);
 }

@@ -3,7 +3,6 @@
  * skip is guarded by the innermost one. On the way it breaks out of real loops and switches, one at a time.
  *
  * `if (c) return; rest` needs no flag: the rest becomes the else arm, and the optimiser drops the unread flag. */
-#include "ir/rewrite.h"
 #include "lower/passes.h"
 
 enum { NO_FRAME = UINT32_MAX };
@@ -124,16 +123,13 @@ static uint32_t jump_target(const Pass *pass, Op jump) {
 
 /* A loop's locals last into its continuing part, and a switch's into later cases, so they must not land in a guard. */
 static void hoist_locals(Pass *pass, Value first_marker) {
-    const Stream *old = &pass->rewriter.old.body;
-    for (Value marker = first_marker; old->insts[marker].immediate > marker; marker = old->insts[marker].immediate) {
-        for (Value value = marker + 1; value < old->insts[marker].immediate; value++) {
-            if (old->insts[value].op == OP_LOCAL) {
-                rewrite_visit(&pass->rewriter, value);
-                pass->rewriter.remap[value] = rewrite_copy(&pass->rewriter, value);
-            }
-            while (op_traits[old->insts[value].op] & TRAIT_MARKER && old->insts[value].immediate > value)
-                value = old->insts[value].immediate;
-        }
+    const Function *old = &pass->rewriter.old;
+    for (Value value = first_marker + 1, end = construct_end(old, first_marker); value < end; value++) {
+        Op op = rewrite_visit(&pass->rewriter, value)->op;
+        if (op == OP_LOCAL)
+            pass->rewriter.remap[value] = rewrite_copy(&pass->rewriter, value);
+        else if (opens_construct(op))
+            value = construct_end(old, value);
     }
     rewrite_visit(&pass->rewriter, first_marker);
 }
@@ -184,22 +180,19 @@ static void end_if(Pass *pass, Value value) {
 }
 
 static void lower_while(Pass *pass, Value value, const Inst *inst) {
-    Builder *builder = pass->builder;
-    if (!top(pass)->guards) {
+    if (top(pass)->guards)
+        build_break_unless(pass->builder, remapped(&pass->rewriter, inst->few[0]));
+    else
         rewrite_copy(&pass->rewriter, value);
-        return;
-    }
-    build_branch(builder, OP_IF, build_unary(builder, OP_NOT, remapped(&pass->rewriter, inst->few[0])));
-    build_marker(builder, OP_BREAK);
-    build_marker(builder, OP_END_IF);
 }
 
-static bool has_continue(const Stream *body, Value loop) {
-    for (Value value = loop + 1; value < body->insts[loop].immediate; value++) {
-        if (body->insts[value].op == OP_CONTINUE)
+static bool has_continue(const Function *function, Value loop) {
+    const Inst *insts = function->body.insts;
+    for (Value value = loop + 1; value < insts[loop].immediate; value++) {
+        if (insts[value].op == OP_CONTINUE)
             return true;
-        if (body->insts[value].op == OP_LOOP)
-            value = body->insts[body->insts[value].immediate].immediate;
+        if (insts[value].op == OP_LOOP)
+            value = construct_end(function, value);
     }
     return false;
 }
@@ -207,7 +200,7 @@ static bool has_continue(const Stream *body, Value loop) {
 static void start_loop(Pass *pass, Value value) {
     rewrite_copy(&pass->rewriter, value);
     push_frame(pass, FRAME_KEPT, OP_LOOP);
-    if (pass->lacks & SWZ_LOWER_CONTINUE && has_continue(&pass->rewriter.old.body, value)) {
+    if (pass->lacks & SWZ_LOWER_CONTINUE && has_continue(&pass->rewriter.old, value)) {
         hoist_locals(pass, value);
         push_frame(pass, FRAME_DISSOLVED, OP_CONTINUE);
     }

@@ -41,12 +41,11 @@ static void optimize(const Lowering *lowering) {
         optimize_module(lowering->module, &lowering->settings);
 }
 
-/* The kinds of control flow that a function has, as the lowerings that would remove them. */
-static unsigned control_flow_of(const Function *function) {
+/* The kinds of jump that a function has, as the lowerings that would remove them. */
+static unsigned jumps_of(const Function *function) {
     unsigned found = 0;
     FOR_EACH_INST (value, function) {
         switch (function->body.insts[value].op) {
-        case OP_IF: found |= SWZ_LOWER_IFS; break;
         case OP_SWITCH: found |= SWZ_LOWER_SWITCH; break;
         case OP_CONTINUE: found |= SWZ_LOWER_CONTINUE; break;
         case OP_REGION: found |= LOWER_REGIONS; break;
@@ -62,9 +61,8 @@ static unsigned control_flow_of(const Function *function) {
 
 static bool remove_jumps(const Lowering *lowering) {
     bool changed = false;
-    FOR_RANGE (index, lowering->module->functions.count) {
-        Function *function = lowering->module->functions.items[index];
-        if (control_flow_of(function) & lowering->lacks & JUMP_LOWERINGS) {
+    FOR_EACH_FUNCTION (function, lowering->module) {
+        if (jumps_of(function) & lowering->lacks) {
             remove_phis(function);
             lower_jumps(function, lowering->lacks);
             changed = true;
@@ -75,11 +73,10 @@ static bool remove_jumps(const Lowering *lowering) {
 }
 
 static void refuse_loops(const Function *function, const char *lacked) {
-    FOR_EACH_INST (value, function) {
-        if (function->body.insts[value].op == OP_LOOP)
-            fail(function->module->job, at(origin_of(function, value)->position),
-                 "the target has no %s, and this loop cannot be unrolled: its number of rounds is not known", lacked);
-    }
+    Value loop = find_op(function, OP_LOOP);
+    if (loop)
+        fail(function->module->job, at(origin_of(function, loop)->position),
+             "the target has no %s, and this loop cannot be unrolled: its number of rounds is not known", lacked);
 }
 
 static void lower_control_flow(const Lowering *lowering) {
@@ -90,7 +87,7 @@ static void lower_control_flow(const Lowering *lowering) {
         refuse_loops(main, "loops");
     if (lowering->lacks & SWZ_LOWER_IFS && lowering->settings.machine)
         refuse_loops(main, "ifs to leave a loop by");
-    if (lowering->lacks & SWZ_LOWER_IFS && control_flow_of(main) & SWZ_LOWER_IFS) {
+    if (lowering->lacks & SWZ_LOWER_IFS && find_op(main, OP_IF)) {
         remove_phis(main);
         lower_ifs(main);
         debug_validate(lowering->module, "lowering ifs");
@@ -112,8 +109,7 @@ void lower_as_asked(Module *module) {
     lower_control_flow(&lowering);
 
     bool changed = false;
-    FOR_RANGE (index, module->functions.count) {
-        Function *function = module->functions.items[index];
+    FOR_EACH_FUNCTION (function, module) {
         if (lacks & INDIRECT_LOWERINGS)
             changed |= lower_indirect(function, lacks);
         if (lacks & SWZ_LOWER_POW)

@@ -44,7 +44,7 @@ OptSettings machine_settings(const Job *job, const Capabilities *capabilities);
  *   EMIT_VERTEX. Components that the source never wrote may be undefined.
  * - Only the vertex of a geometry input is chosen by a variable, and no other part of an input.
  * - Locals and private variables remain where a variable indexes them. INDEX into a vector, a row-major matrix, an
- * array of samplers or an array of blocks has a constant index. Only a constant table has an initializer.
+ *   array of samplers or an array of blocks has a constant index. Only a constant table has an initializer.
  * - Matrices, arrays and structs are only moved: by LOAD, STORE, PHI, SELECT, CONSTRUCT, EXTRACT and INSERT. Treat such
  *   a value as the list of its scalars.
  * - Arithmetic is on 32-bit scalars and vectors: SWIZZLE SHUFFLE SELECT CONVERT BITCAST, the operators, comparisons

@@ -1,6 +1,5 @@
 #include "lower/older_glsl.h"
 
-#include "ir/rewrite.h"
 #include "lower/expand.h"
 #include "lower/passes.h"
 
@@ -92,25 +91,20 @@ static bool has_lacked(const Function *function, unsigned lacks) {
     return false;
 }
 
+static Value lower_inst(Rewriter *rewriter, Value value, const Inst *inst, void *user) {
+    unsigned lacks = *(const unsigned *)user;
+    return is_lacked(&rewriter->old, inst, lacks)
+               ? spell_out(&rewriter->builder, inst, rewrite_operands(rewriter, inst), lacks)
+               : rewrite_copy(rewriter, value);
+}
+
 /* A second round takes the selects and reciprocals that the first one's recipes use. */
 void lower_for_glsl(Function *function, unsigned lacks) {
-    while (has_lacked(function, lacks)) {
-        Rewriter rewriter;
-        rewrite_start(&rewriter, function);
-        FOR_EACH_INST (value, &rewriter.old) {
-            const Inst *inst = rewrite_visit(&rewriter, value);
-            rewriter.remap[value] = is_lacked(&rewriter.old, inst, lacks)
-                                        ? spell_out(&rewriter.builder, inst, rewrite_operands(&rewriter, inst), lacks)
-                                        : rewrite_copy(&rewriter, value);
-        }
-        rewrite_finish(&rewriter);
-    }
+    while (has_lacked(function, lacks))
+        rewrite_function(function, lower_inst, &lacks);
 }
 
 void lower_switches(Function *function) {
-    FOR_EACH_INST (value, function)
-        if (function->body.insts[value].op == OP_SWITCH) {
-            lower_jumps(function, SWZ_LOWER_SWITCH | LOWER_REGIONS);
-            return;
-        }
+    if (find_op(function, OP_SWITCH))
+        lower_jumps(function, SWZ_LOWER_SWITCH | LOWER_REGIONS);
 }

@@ -1,5 +1,4 @@
 /* Decides which operations a machine lacks, and hands them to the recipes. */
-#include "ir/rewrite.h"
 #include "lower/expand.h"
 #include "lower/passes.h"
 
@@ -158,47 +157,40 @@ static void check_width(const Function *function, Value value) {
                              "numbers that are not 32 bits wide on this target");
 }
 
-bool lower_operations(Function *function, unsigned lacks, unsigned features) {
-    Rewriter rewriter = {.builder.module = function->module};
-    const Expander expander = {&rewriter.builder, lacks, features};
+static Value lower_inst(Rewriter *rewriter, Value value, const Inst *inst, void *user) {
+    Expander *expander = user;
+    expander->builder = &rewriter->builder;
+    if (is_native(expander, inst->op, inst->type, operands(inst), inst->count))
+        return rewrite_copy(rewriter, value);
+    if (is_loose_product(inst) && inst->type->kind == TYPE_VECTOR)
+        return transform_vector(expander, rewriter, inst);
+    if (inst->op == OP_SAMPLE)
+        return divide_by_projector(expander, inst, rewrite_operands(rewriter, inst));
+    return expand(expander, inst->op, inst->type, rewrite_operands(rewriter, inst), inst->count);
+}
+
+void lower_operations(Function *function, unsigned lacks, unsigned features) {
+    Expander expander = {&(Builder){.module = function->module}, lacks, features};
     bool found = false;
     FOR_EACH_INST (value, function) {
         const Inst *inst = &function->body.insts[value];
         check_width(function, value);
         found = found || !is_native(&expander, inst->op, inst->type, operands(inst), inst->count);
     }
-    if (!found)
-        return false;
+    if (found)
+        rewrite_function(function, lower_inst, &expander);
+}
 
-    rewrite_start(&rewriter, function);
-    FOR_EACH_INST (value, &rewriter.old) {
-        const Inst *inst = rewrite_visit(&rewriter, value);
-        if (is_native(&expander, inst->op, inst->type, operands(inst), inst->count))
-            rewriter.remap[value] = rewrite_copy(&rewriter, value);
-        else if (is_loose_product(inst) && inst->type->kind == TYPE_VECTOR)
-            rewriter.remap[value] = transform_vector(&expander, &rewriter, inst);
-        else if (inst->op == OP_SAMPLE)
-            rewriter.remap[value] = divide_by_projector(&expander, inst, rewrite_operands(&rewriter, inst));
-        else
-            rewriter.remap[value] =
-                expand(&expander, inst->op, inst->type, rewrite_operands(&rewriter, inst), inst->count);
-    }
-    rewrite_finish(&rewriter);
-    return true;
+static Value lower_if_pow(Rewriter *rewriter, Value value, const Inst *inst, void *user) {
+    (void)user;
+    const Expander expander = {&rewriter->builder, SWZ_LOWER_POW};
+    return inst->op == OP_POW ? expand(&expander, OP_POW, inst->type, rewrite_operands(rewriter, inst), 2)
+                              : rewrite_copy(rewriter, value);
 }
 
 bool lower_pow(Function *function) {
-    Rewriter rewriter;
-    const Expander expander = {&rewriter.builder, SWZ_LOWER_POW};
-    bool changed = false;
-    rewrite_start(&rewriter, function);
-    FOR_EACH_INST (value, &rewriter.old) {
-        const Inst *inst = rewrite_visit(&rewriter, value);
-        changed |= inst->op == OP_POW;
-        rewriter.remap[value] = inst->op == OP_POW
-                                    ? expand(&expander, OP_POW, inst->type, rewrite_operands(&rewriter, inst), 2)
-                                    : rewrite_copy(&rewriter, value);
-    }
-    rewrite_finish(&rewriter);
-    return changed;
+    if (!find_op(function, OP_POW))
+        return false;
+    rewrite_function(function, lower_if_pow, NULL);
+    return true;
 }

@@ -1,6 +1,5 @@
 /* A machine cannot read or index its outputs, and some write them all at once. So the code works on private variables,
  * which the optimiser turns into values, and the outputs get those values at the last moment. */
-#include "ir/rewrite.h"
 #include "lower/passes.h"
 
 typedef struct Shadow {
@@ -39,9 +38,8 @@ static Shadows shadow_all(const Function *function) {
 }
 
 static void store_initializers(Builder *builder) {
-    FOR_RANGE (index, builder->module->variables.count) {
-        Variable *variable = builder->module->variables.items[index];
-        if (variable->storage == STORAGE_PRIVATE && variable->initializer && !variable->removed &&
+    FOR_EACH_VARIABLE (variable, builder->module) {
+        if (variable->storage == STORAGE_PRIVATE && variable->initializer &&
             !(variable->qualifiers.flags & QUALIFIER_READONLY)) {
             build_store(builder, variable->value, variable->initializer);
             variable->initializer = NO_VALUE;

@@ -1,8 +1,10 @@
-/* The steps that lower.c puts together. Each says whether it changed anything, where it can tell cheaply. */
+/* The steps that lower.c puts together. One that gives a bool says whether it changed anything. */
 #ifndef LOWER_PASSES_H
 #define LOWER_PASSES_H
 
+#include "ir/rewrite.h"
 #include "lower/lower.h"
+#include "opt/structure.h"
 
 /* Kinds of indirect addressing besides swz_lowering's, in the same set of bits. */
 enum {
@@ -22,6 +24,9 @@ void lower_ifs(Function *function);
 /* Turns WHILE, and END_LOOP's condition, into ifs with breaks. Needs no continues. */
 void lower_loop_exits(Function *function);
 
+/* `if (!condition) break;` */
+void build_break_unless(Builder *builder, Value condition);
+
 /* Replaces a variable index by a choice among all the elements. */
 bool lower_indirect(Function *function, unsigned lacks);
 
@@ -29,7 +34,7 @@ bool lower_indirect(Function *function, unsigned lacks);
 void shadow_outputs(Module *module);
 
 /* Spells out the operations that a machine lacks. */
-bool lower_operations(Function *function, unsigned lacks, unsigned features);
+void lower_operations(Function *function, unsigned lacks, unsigned features);
 
 /* Only pow(), for a target that has all else. */
 bool lower_pow(Function *function);

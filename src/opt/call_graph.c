@@ -1,16 +1,19 @@
 /* Decides which functions are inlined. The choice is one for each function, not each call, so that the sweep knows
- * beforehand which private variables only main will touch. Sizes are summed from the leaves up, and a function that is
- * called from several places has a budget, so the code grows by a bounded factor even if each level doubles the calls.
- */
+ * beforehand which private variables only main will touch. Sizes are summed from the leaves up, and a function with
+ * several callers has a budget, so the code grows by a bounded factor even if each level doubles the calls. */
 #include "opt/structure.h"
 #include "opt/survey.h"
 
 /* In instructions of unoptimised code, about a third of which survive. */
 enum { TINY_FOR_SIZE = 16, GROWTH_FOR_SIZE = 40, TINY_FOR_SPEED = 64, GROWTH_FOR_SPEED = 1000 };
 
+/* SPIR-V allows 1,023 levels of control flow (2.17), and the caller has some of its own. */
+enum { DEEPEST_INLINED = 256 };
+
 static void scan_calls(Survey *survey, Function *function) {
     FunctionPlan *plan = &survey->plans[function->index];
     Value continuing_end = NO_VALUE;
+    uint32_t depth = 0;
     plan->seen = true;
     plan->size = function->body.count;
     FOR_EACH_INST (value, function) {
@@ -27,8 +30,10 @@ static void scan_calls(Survey *survey, Function *function) {
         } else if (inst->op == OP_CONTINUING) {
             continuing_end = MAX(continuing_end, inst->immediate);
         }
+        depth += opens_construct(inst->op) - closes_construct(inst->op);
+        plan->depth = MAX(plan->depth, depth);
         plan->has_phis |= inst->op == OP_PHI;
-        plan->returns_early |= inst->op == OP_RETURN && value + 1 < function->body.count;
+        plan->early_returns += inst->op == OP_RETURN && value + 1 < function->body.count;
         plan->halts |= inst->op > OP_RETURN;
     }
 }
@@ -62,8 +67,8 @@ static void add_root(Survey *survey, Module *module, Function *root) {
 }
 
 static bool has_subroutine_uniform(const Module *module) {
-    FOR_EACH (Variable *, variable, &module->variables)
-        if (!(*variable)->removed && without_arrays((*variable)->type)->kind == TYPE_SUBROUTINE)
+    FOR_EACH_VARIABLE (variable, module)
+        if (without_arrays(variable->type)->kind == TYPE_SUBROUTINE)
             return true;
     return false;
 }
@@ -81,7 +86,7 @@ bool has_opaque_parameter(const Function *function) {
 }
 
 static bool inlining_pays(const FunctionPlan *plan, const OptSettings *settings) {
-    if (plan->halts && plan->in_continuing)
+    if ((plan->halts && plan->in_continuing) || plan->depth > DEEPEST_INLINED)
         return false;
     return plan->size <= (settings->for_size ? TINY_FOR_SIZE : TINY_FOR_SPEED) ||
            plan->size * (plan->call_count - 1) <= (settings->for_size ? GROWTH_FOR_SIZE : GROWTH_FOR_SPEED);
@@ -90,11 +95,14 @@ static bool inlining_pays(const FunctionPlan *plan, const OptSettings *settings)
 static void choose(Survey *survey, Function *function, const OptSettings *settings, bool optimizing) {
     Job *job = function->module->job;
     FunctionPlan *plan = &survey->plans[function->index];
+    uint32_t callee_depth = 0;
     FOR_EACH (uint32_t, index, &plan->callees) {
         const FunctionPlan *callee = &survey->plans[*index];
         plan->halts |= callee->halts;
         plan->size += callee->inlined ? callee->size : 0;
+        callee_depth = MAX(callee_depth, callee->inlined ? callee->depth : 0);
     }
+    plan->depth += callee_depth + MIN(plan->early_returns, (uint32_t)MOST_GUARDS);
     if (plan->size > (uint64_t)job->limits[LIMIT_INSTRUCTIONS])
         fail_limit(job, at(function->position), LIMIT_INSTRUCTIONS, "the size of this function with its calls inlined");
     plan->inlined = plan->call_count && (settings->inline_all || has_opaque_parameter(function) ||
@@ -102,7 +110,7 @@ static void choose(Survey *survey, Function *function, const OptSettings *settin
     plan->kept = plan->is_root || !plan->inlined;
     if (plan->has_phis)
         remove_phis(function);
-    if (plan->inlined && plan->returns_early)
+    if (plan->inlined && plan->early_returns)
         unify_returns(function);
     plan->source = *function;
 }
@@ -111,9 +119,9 @@ void plan_inlining(Survey *survey, Module *module, const OptSettings *settings, 
     *survey = (Survey){.plans = NEW_ARRAY(module->job->scratch, FunctionPlan, module->functions.count)};
     FunctionPlan *plans = survey->plans;
     bool has_subroutines = module->functions.count > 1 && has_subroutine_uniform(module);
-    FOR_EACH (Function *, function, &module->functions)
-        if (*function != module->main && is_entry(*function, has_subroutines))
-            add_root(survey, module, *function);
+    FOR_EACH_FUNCTION (function, module)
+        if (function != module->main && is_entry(function, has_subroutines))
+            add_root(survey, module, function);
     add_root(survey, module, module->main);
 
     const uint32_t *order = survey->order.items;

@@ -12,8 +12,7 @@ static inline Value moved(const Closer *closer, Value value) {
     return is_global(value) ? value : closer->nodes[value].moved_to;
 }
 
-/* A vector may be gathered from something dead, in components that are dead too. Gives what can stand for it, if any.
- */
+/* A vector may be gathered from something dead, in components that are dead too. Gives what can replace it, if any. */
 static Value drop_dead_sources(const Closer *closer, Inst *inst, unsigned needed) {
     unsigned gathered = gathered_components(inst, needed);
     if (inst->op == OP_INSERT && !(gathered >> inst->type->rows))

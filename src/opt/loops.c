@@ -2,7 +2,7 @@
  * slots that the loop may write. The same look gathers what unrolling needs to know. */
 #include "opt/sweep.h"
 
-enum { MOST_GUESSED_ROUNDS = 256 };
+enum { MOST_GUESSED_ROUNDS = 256, SUMMARIZED_PER_FUEL = 4 };
 
 Value find_slots(Sweep *sweep, Value source_place, Value declared_above) {
     const Inst *place = source_inst(sweep, source_place);
@@ -59,6 +59,8 @@ static LoopSummary summarize(Sweep *sweep, Value first) {
     uint64_t variables_written = 0;
     loop.size = loop.end - first;
     loop.exit_count = source->body.insts[loop.end].count;
+    /* Each enclosing loop has looked at this code too, and inlining can nest any number of them. */
+    sweep->join_fuel -= loop.size / SUMMARIZED_PER_FUEL;
     sweep->stamp++;
     for (Value value = first + 1; value < loop.end; value++) {
         const Inst *inst = &source->body.insts[value];
@@ -68,6 +70,7 @@ static LoopSummary summarize(Sweep *sweep, Value first) {
             break;
         case OP_CALL:
             variables_written |= sweep->survey->plans[inst->immediate].writes;
+            loop.may_halt |= sweep->survey->plans[inst->immediate].halts;
             if (sweep->survey->plans[inst->immediate].inlined)
                 loop.size += sweep->survey->plans[inst->immediate].size;
             /* fall through */
@@ -85,7 +88,7 @@ static LoopSummary summarize(Sweep *sweep, Value first) {
         case OP_WHILE:
         case OP_BREAK: loop.exit_count += value > breakable_until; break;
         case OP_CONTINUE: loop.continues |= value > loop_until; break;
-        default: break;
+        default: loop.may_halt |= (op_traits[inst->op] & TRAIT_JUMP) != 0; break;
         }
     }
     if (variables_written)
@@ -93,21 +96,27 @@ static LoopSummary summarize(Sweep *sweep, Value first) {
     return loop;
 }
 
-void sweep_loop(Sweep *sweep, const Inst *source) {
+/* Says whether it opened a scope in which the loop is unrolled. If not, `carried` has gained what the loop writes. */
+static bool start_unrolling(Sweep *sweep) {
     uint32_t first_carried = sweep->carried.count;
     LoopSummary loop = summarize(sweep, sweep->next - 1);
-    uint32_t rounds = sweep->optimizing ? rounds_to_unroll(sweep, &loop) : 0;
-    bool guessed = !rounds && sweep->guesses_rounds && !loop.continues && loop.exit_count;
-    if (rounds || guessed) {
-        Scope *scope = open_scope(sweep, SCOPE_UNROLLED, OP_REGION, NULL, 0);
-        scope->source_next = loop.end;
-        scope->rounds_left = guessed ? MOST_GUESSED_ROUNDS : rounds;
-        scope->guessed_size = guessed ? (uint32_t)MIN(loop.size, UINT32_MAX) : 0;
-        scope->outer_copies = sweep->copy_count;
-        sweep->copy_count *= MAX(rounds, 2) - 1;
-        sweep->carried.count = first_carried;
+    uint32_t rounds = rounds_to_unroll(sweep, &loop);
+    if (!rounds && !(sweep->guesses_rounds && may_end_by_folding(sweep, &loop)))
+        return false;
+    Scope *scope = open_scope(sweep, SCOPE_UNROLLED, OP_REGION, NULL, 0);
+    scope->source_next = loop.end;
+    scope->rounds_left = rounds ? rounds : MOST_GUESSED_ROUNDS;
+    scope->guessed_size = rounds ? 0 : (uint32_t)MIN(loop.size, UINT32_MAX);
+    scope->outer_copies = sweep->copy_count;
+    sweep->copy_count = (uint32_t)MIN((uint64_t)sweep->copy_count * (MAX(rounds, 2) - 1), UINT32_MAX);
+    sweep->carried.count = first_carried;
+    return true;
+}
+
+void sweep_loop(Sweep *sweep, const Inst *source) {
+    uint32_t first_carried = sweep->carried.count;
+    if (sweep->uses_slots && start_unrolling(sweep))
         return;
-    }
     open_scope(sweep, SCOPE_LOOP, OP_LOOP, operands(source), source->count)->first_carried = first_carried;
     forget_memory(sweep);
     for (uint32_t i = first_carried; i < sweep->carried.count; i++) {

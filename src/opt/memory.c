@@ -48,8 +48,7 @@ static Value load_constant_memory(Sweep *sweep, Value place) {
     Value known = look_up(sweep, place);
     if (known)
         return known;
-    /* One load of a vector serves all its components. A narrow type may be for storage only, and then cannot be split.
-     */
+    /* One load of a vector serves all its components, unless its type is narrow and so may be for storage only. */
     const Inst inst = *new_inst(sweep, place);
     if (inst.op == OP_INDEX && new_type(sweep, inst.few[0])->kind == TYPE_VECTOR &&
         is_constant(sweep->module, inst.few[1]) && scalar_bits(inst.type->scalar) >= 32)

@@ -37,8 +37,8 @@ void optimize_stages(LinkedStage *stages, uint32_t count, const OptSettings *set
 /* ---- Single steps, for targets that need them even at -O0 ---- */
 
 typedef enum Inlining {
-    INLINE_OPAQUE,
-    /* functions with a parameter that holds something opaque */ INLINE_ALL
+    INLINE_OPAQUE, /* functions with a parameter that holds something opaque */
+    INLINE_ALL,
 } Inlining;
 
 /* Changes nothing else: locals stay locals. Costs a glance if there is nothing to inline. */

@@ -7,8 +7,7 @@ enum { MOST_ROUNDS = 3 };
 
 bool has_exact_outputs(const Module *module) {
     const uint32_t exact = QUALIFIER_INVARIANT | QUALIFIER_PRECISE;
-    FOR_EACH (Variable *, entry, &module->variables) {
-        const Variable *variable = *entry;
+    FOR_EACH_HELD (Variable, variable, &module->variables) {
         const Type *type = without_arrays(variable->type);
         if (variable->storage == STORAGE_INPUT)
             continue;
@@ -51,8 +50,8 @@ void optimize_module(Module *module, const OptSettings *settings) {
 
 void inline_calls(Module *module, Inlining which) {
     bool wanted = false;
-    FOR_EACH (Function *, function, &module->functions)
-        wanted |= *function != module->main && (which == INLINE_ALL || has_opaque_parameter(*function));
+    FOR_EACH_FUNCTION (function, module)
+        wanted |= function != module->main && (which == INLINE_ALL || has_opaque_parameter(function));
     if (wanted)
         run_round(module, &(OptSettings){.inline_all = which == INLINE_ALL}, false);
 }

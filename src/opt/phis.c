@@ -79,15 +79,8 @@ static void store_edges(PhiRemover *remover, Value value, const Inst *inst) {
     }
 }
 
-static bool has_phis(const Function *function) {
-    FOR_EACH_INST (value, function)
-        if (function->body.insts[value].op == OP_PHI)
-            return true;
-    return false;
-}
-
 void remove_phis(Function *function) {
-    if (!has_phis(function))
+    if (!find_op(function, OP_PHI))
         return;
     PhiRemover remover = {0};
     Rewriter *rewriter = &remover.rewriter;

@@ -7,9 +7,6 @@
 #include "opt/structure.h"
 #include "opt/survey.h"
 
-/* Each guard nests the rest one level deeper. */
-enum { MOST_GUARDS = 32 };
-
 typedef struct Unifier {
     Rewriter rewriter;
     uint32_t *returns_above; /* by old Value */

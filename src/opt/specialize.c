@@ -22,10 +22,10 @@ static void freeze_operands(Function *function) {
 void freeze_specializations(Module *module) {
     if (!has_specializations(module))
         return;
-    FOR_RANGE (i, module->functions.count)
-        freeze_operands(module->functions.items[i]);
-    FOR_RANGE (i, module->variables.count)
-        module->variables.items[i]->initializer = default_value(module, module->variables.items[i]->initializer);
+    FOR_EACH_FUNCTION (function, module)
+        freeze_operands(function);
+    FOR_EACH_VARIABLE (variable, module)
+        variable->initializer = default_value(module, variable->initializer);
     FOR_RANGE (i, module->types.count) {
         Type *type = (Type *)module->types.items[i];
         type->specialized_length = NO_VALUE;

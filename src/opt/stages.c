@@ -65,8 +65,8 @@ static void drop_unread_outputs(const LinkedStage *producer, const Module *consu
     arena_rewind(scratch, mark);
     if (!dropped)
         return;
-    FOR_EACH (Function *, function, &module->functions)
-        drop_stores_to_removed(*function);
+    FOR_EACH_FUNCTION (function, module)
+        drop_stores_to_removed(function);
     remove_module_dead_code(module);
     remove_unnamed_privates(module);
     debug_validate(module, "dropping unread outputs");

@@ -1,12 +1,17 @@
 #include "opt/structure.h"
 
-#include "opt/opt.h"
-
 enum {
     QUALIFIERS_ALWAYS_ACCESSED = QUALIFIER_VOLATILE | QUALIFIER_COHERENT | QUALIFIER_DEVICE_COHERENT |
                                  QUALIFIER_QUEUE_FAMILY_COHERENT | QUALIFIER_WORKGROUP_COHERENT |
                                  QUALIFIER_SUBGROUP_COHERENT | QUALIFIER_SHADER_CALL_COHERENT
 };
+
+Value find_op(const Function *function, Op op) {
+    FOR_EACH_INST (value, function)
+        if (function->body.insts[value].op == op)
+            return value;
+    return NO_VALUE;
+}
 
 /* `demote` changes gl_HelperInvocation; tracing or reporting a ray changes the subgroup's built-ins and the ray's. */
 static bool input_can_change(const Module *module, const Variable *input) {

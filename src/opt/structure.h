@@ -9,6 +9,9 @@ static inline bool is_undefined(const Module *module, Value value) {
     return is_global(value) && global_inst(module, value)->op == OP_UNDEFINED;
 }
 
+/* The first instruction with that operation, or none. */
+Value find_op(const Function *function, Op op);
+
 /* Who can change what a place holds. */
 typedef enum Memory {
     MEMORY_OWN,      /* this invocation */

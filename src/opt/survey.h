@@ -8,8 +8,8 @@ typedef enum PlaceFact {
     PLACE_READ = 1 << 0,
     PLACE_WRITTEN = 1 << 1,
     PLACE_NEEDS_MEMORY = 1 << 2, /* indexed by a variable, or handed to something that wants an address */
-    PLACE_CROSSES_CASE = 1 << 4, /* a local that one case of a switch declares and a later one uses */
-    PLACE_SET_ONCE = 1 << 3      /* a local whose only write is of all of it, straight after its declaration */
+    PLACE_CROSSES_CASE = 1 << 3, /* a local that one case of a switch declares and a later one uses */
+    PLACE_SET_ONCE = 1 << 4      /* a local whose only write is of all of it, straight after its declaration */
 } PlaceFact;
 
 typedef struct LocalFacts {
@@ -23,14 +23,16 @@ typedef struct FunctionPlan {
     WordArray callees;   /* one for each call */
     uint64_t size;       /* in instructions, with what is inlined; saturating */
     uint64_t writes;     /* the variable_bit() of each variable that it or a callee may write */
+    uint32_t depth;      /* at least that of its nested constructs, with what is inlined */
     uint32_t call_count; /* of calls to it */
-    bool is_root;        /* main, a subroutine, or what an intrinsic calls */
-    bool inlined;        /* at every call */
-    bool kept;           /* it stays a function */
-    bool outside_main;   /* its code may end up in another function than main */
-    bool halts;          /* it or a callee may end the invocation */
-    bool in_continuing;  /* it may be called from where nothing may jump out */
-    bool returns_early, has_phis, seen;
+    uint32_t early_returns;
+    bool is_root;       /* main, a subroutine, or what an intrinsic calls */
+    bool inlined;       /* at every call */
+    bool kept;          /* it stays a function */
+    bool outside_main;  /* its code may end up in another function than main */
+    bool halts;         /* it or a callee may end the invocation */
+    bool in_continuing; /* it may be called from where nothing may jump out */
+    bool has_phis, seen;
 } FunctionPlan;
 
 typedef struct Survey {
@@ -60,6 +62,9 @@ void drop_inlined_functions(const Survey *survey, Module *module);
 void drop_uncalled_functions(Module *module);
 
 /* ---- returns.c ---- */
+
+/* Each `if (c) return;` nests the rest one level deeper. A function with more of them takes a region instead. */
+enum { MOST_GUARDS = 32 };
 
 /* Leaves a function that has no phis with one RETURN, as its last instruction. */
 void unify_returns(Function *function);

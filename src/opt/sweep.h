@@ -115,7 +115,8 @@ typedef struct Sweep {
 
     /* slots.c */
     bool uses_slots;
-    int64_t join_fuel; /* for what edges carry; once it is negative, the output is wrong and will be thrown away */
+    /* For what edges carry and loops may write. Once it is negative, the output is wrong and will be thrown away. */
+    int64_t join_fuel;
     Array(Slot) slots;
     Array(SlotRecord) trail, records;
     Array(Edge) edges;
@@ -123,7 +124,6 @@ typedef struct Sweep {
     uint32_t arm, arm_count, stamp;
 
     /* split.c, variables.c and inline.c */
-
     Value *variable_slots; /* by index */
     WordArray promoted;    /* indices of variables */
     Array(Output) outputs; /* one for each of the first slots */
@@ -135,7 +135,7 @@ typedef struct Sweep {
     WordArray carried; /* slots with a phi at the head of an open loop */
     uint64_t unroll_fuel;
     bool guesses_rounds, guessed_wrong;
-    uint32_t copy_count; /* that the enclosing unrolled loops make */
+    uint32_t copy_count; /* that the enclosing unrolled loops make; saturating */
 
     /* numbering.c */
     uint32_t *buckets, bucket_mask;
@@ -317,16 +317,18 @@ typedef struct LoopSummary {
     Value first, end;
     uint64_t size;
     uint32_t exit_count;
-    bool continues;
+    bool continues, may_halt;
     bool indexes, indexes_local; /* by a value that is not constant */
 } LoopSummary;
 
-/* The slots of a source place, even one that the sweep has not reached, if its variable stands above `declared_above`.
- */
+/* The slots of a source place that the sweep may not have reached, if its variable stands above `declared_above`. */
 Value find_slots(Sweep *sweep, Value source_place, Value declared_above);
 
 /* How many times to sweep the loop's code, or 0 to keep it a loop. */
 uint32_t rounds_to_unroll(Sweep *sweep, const LoopSummary *loop);
+
+/* For a loop whose rounds cannot be counted: whether to unroll it anyway, in the hope that folding ends it. */
+bool may_end_by_folding(Sweep *sweep, const LoopSummary *loop);
 
 /* ---- memory.c ---- */
 

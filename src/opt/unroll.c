@@ -192,3 +192,45 @@ uint32_t rounds_to_unroll(Sweep *sweep, const LoopSummary *loop) {
         sweep->unroll_fuel -= MIN((rounds - 1) * loop->size, sweep->unroll_fuel);
     return rounds;
 }
+
+/* A value that is not known and that the loop does not change; or a conversion or a component of one. */
+static bool is_unknown_invariant(Sweep *sweep, const LoopSummary *loop, Value source) {
+    const Inst *inst = source_inst(sweep, source);
+    if (source > loop->first && inst->op == OP_CONVERT)
+        inst = source_inst(sweep, source = inst->few[0]);
+    if (is_global(source) || source < loop->first)
+        return !is_constant(sweep->module, mapped(sweep, source));
+    const Inst *load = inst->op == OP_EXTRACT ? source_inst(sweep, inst->few[0]) : inst;
+    if (load->op != OP_LOAD)
+        return false;
+    const Variable *variable = place_variable(source_function(sweep), load->few[0]);
+    if (variable && (variable->storage == STORAGE_UNIFORM || variable->storage == STORAGE_INPUT))
+        return true;
+    /* One component of a vector in a slot may be known though the whole is not. */
+    Value slots = find_slots(sweep, load->few[0], loop->first);
+    const Slot *slot = slots ? &sweep->slots.items[slots - SLOT_VALUE] : NULL;
+    return slot && load == inst && slot->type == load->type && slot->stamp != sweep->stamp &&
+           !is_constant(sweep->module, slot->value);
+}
+
+/* Unrolling in vain is slow, so this knows the usual loop that cannot: its one way out tests a counter whose bound or
+ * whose step is unknown. */
+bool may_end_by_folding(Sweep *sweep, const LoopSummary *loop) {
+    if (loop->continues || !loop->exit_count)
+        return false;
+    Test tests[MOST_TESTS];
+    if (loop->exit_count > 1 || loop->may_halt || find_tests(sweep, loop, tests) != 1)
+        return true;
+    const Inst *test = source_inst(sweep, tests[0].condition);
+    FOR_RANGE (side, test->op >= OP_EQUAL && test->op <= OP_GREATER_EQUAL ? 2 : 0) {
+        Trial trial = {sweep, loop, .steps_left = MOST_STEPS_PER_ROUND};
+        if (!predict(&trial, test->few[side]) || trial.counter_count != 1)
+            continue;
+        Value next = source_inst(sweep, trial.counters[0].store)->few[1];
+        const Inst *step = source_inst(sweep, next);
+        if (predict(&trial, next) ? is_unknown_invariant(sweep, loop, test->few[!side])
+                                  : step->op == OP_ADD && is_unknown_invariant(sweep, loop, step->few[1]))
+            return false;
+    }
+    return true;
+}

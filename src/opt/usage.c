@@ -11,8 +11,7 @@ static void note_store(Usage *usage, const Module *module, const Inst *store) {
 
 Usage *find_usage(Arena *arena, const Module *module) {
     Usage *usages = NEW_ARRAY(arena, Usage, module->variables.count);
-    FOR_EACH (Function *, entry, &module->functions) {
-        const Function *function = *entry;
+    FOR_EACH_FUNCTION (function, module) {
         FOR_EACH_INST (value, function) {
             const Inst *inst = &function->body.insts[value];
             if (inst->op == OP_MEMBER || inst->op == OP_INDEX ||

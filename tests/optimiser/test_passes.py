@@ -69,6 +69,12 @@ class Inlining(Case):
             f"vec4 f{i + 1}(vec4 a) {{ return f{i}(f{i}(a) + v); }}" for i in range(40))
         self.assertLess(operations(self.listing("o = f40(v);", top)).total(), 10000)
 
+    def test_nesting_stays_within_what_spirv_allows(self):
+        top = "vec4 f0(vec4 a) { return sin(a); }" + "".join(
+            f"vec4 f{i + 1}(vec4 a) {{ if (a.x > 0) a = f{i}(texture(s, a.xy)); return a; }}" for i in range(1100))
+        functions = self.listing("o = f1100(v);", top).split("\nfunction ")[1:]
+        self.assertLess(max(operations(f"\nfunction {text}")["if"] for text in functions), 1023)
+
     def test_discard_stays_out_of_a_loop_increment(self):
         self.expect("o = v; for (int i = 0; i < k; i++, f()) o *= v;", "void f() { if (v.x < 0) discard; }", call=1)
 
@@ -153,6 +159,15 @@ class Memory(Case):
     def test_barriers_part_loads(self):
         self.expect("float a = b.plain[0]; memoryBarrierBuffer(); o = vec4(a + b.plain[0]);", load=2)
 
+    def test_a_bindless_sampler_may_change_between_uses(self):
+        for local, top in (("sampler2D t;", ""), ("", "sampler2D t;")):
+            done = run("#version 450\n#extension GL_ARB_bindless_texture : require\n"
+                       f"layout(bindless_sampler) uniform sampler2D a, b; in vec2 p; out vec4 o; {top}"
+                       f"void main() {{ {local} t = a; o = texture(t, p); t = b; o += texture(t, p); }}",
+                       "--dialect", "opengl", "--target", "glsl", "--dump", "ir")
+            found = operations(done.stdout)
+            self.assertEqual((found["sample"], found["store"]), (2, 3), done.stdout)
+
     def test_outputs_are_stored_once_and_never_loaded(self):
         self.expect("o = v; o.x = 1; if (k > 0) o *= texture(s, v.xy); o += v;", store=1, load=2)
 
@@ -204,12 +219,53 @@ class Unrolling(Case):
         self.expect_colour("3.0", "int n = 0; for (int i = 0; i < 70; i++) { n++; if (n == 3) i = 99; } o = vec4(n);",
                            options=("--lower", "loops"))
 
+    def test_a_loop_that_folding_cannot_end_does_not_keep_others(self):
+        ends = "int n = 0; for (int i = 0; i < 70; i++) { n++; if (n == 3) i = 99; } o = vec4(n);"
+        for stays in ("for (int i = 0; i < k; i++)", "for (float x = 0; x < 1; x += v.x)"):
+            with self.subTest(stays):
+                self.expect(f"{ends} {stays} o *= v;", options=("--lower", "ifs"), loop=1)
+
+    def test_rounds_that_multiply_to_two_to_the_32(self):
+        loops = "".join(f"for (int {name} = 0; {name} < 256; {name}++)" for name in "wxyz")
+        body = "o += u.table[z & 3]; for (int i = 0; i < k; i++) o *= v; stop(z);"
+        self.expect(f"o = v; {loops} {{ {body} }}", "void stop(int z) { if (z == 0) discard; }",
+                    ("--lower", "indirect-uniform"), discard=1)
+
     def test_loops_that_stay(self):
         for loop, options in (("for (int i = 0; i < 1000000000; i++)", ()), ("for (int i = 0; i < k; i++)", ()),
                               ("for (int i = 0; i < 3; i++)", ("-Os",)),
                               ("[[dont_unroll]] for (int i = 0; i < 3; i++)", ())):
             with self.subTest(loop):
                 self.expect(f"o = v; {loop} o *= v;", options=options, loop=1)
+
+
+class Lowering(Case):
+    PATCH = "#version 450\nlayout(vertices = 4) out; void main() {{ {} }}"
+
+    def assert_refused(self, done, words):
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(words, done.stderr)
+
+    def test_an_indexed_write_leaves_what_other_invocations_write(self):
+        done = run(self.PATCH.format("gl_TessLevelOuter[gl_InvocationID] = 2;"), "--lower", "indirect-output", "--dump",
+                   "ir", stage="tesc")
+        found = operations(done.stdout)
+        self.assertEqual((found["if"], found["store"], found["select"]), (4, 4, 0), done.stdout)
+
+    def test_a_shared_output_needs_ifs(self):
+        for body in ("if (gl_InvocationID == 0) gl_TessLevelInner[0] = 2;", "gl_TessLevelOuter[gl_InvocationID] = 2;"):
+            self.assert_refused(run(self.PATCH.format(body), "--lower", "ifs,indirect-output", stage="tesc"),
+                                "a write to shared memory cannot be made conditional")
+
+    def test_a_subgroup_operation_needs_ifs(self):
+        self.assert_refused(run(FRAGMENT + "void main() { o = v; if (k > 0) o = subgroupAdd(v); }", "--lower", "ifs"),
+                            "an operation across invocations cannot be made conditional")
+
+    def test_indexing_needs_the_length(self):
+        source = (FRAGMENT + "layout(constant_id = 1) const int N = 2;"
+                  "void main() { float a[N]; a[k] = v.x; o = vec4(a[k / 2]); }")
+        self.assert_refused(run(source, "--lower", "indirect-temp"), "a specialization constant sizes the array")
+        self.assertEqual(run(source, "--lower", "indirect-temp", "--spec", "1=3", "--dump", "ir").returncode, 0)
 
 
 class Specialization(Case):
