@@ -59,6 +59,26 @@ draw rect -1 -1 2 2
 probe all rgba 0.6 0.4 0.25 0.75
 """
 
+GATHER = """
+[require]
+GLSL >= 4.00
+SIZE 4 4
+[vertex shader passthrough]
+[fragment shader]
+uniform sampler2D image;
+uniform ivec2 offset;
+void main() { gl_FragColor = textureGatherOffset(image, vec2(0.25), offset.yx, 1); }
+[test]
+texture rgbw 0 (4, 4)
+uniform int image 0
+uniform ivec2 offset 0 1
+draw rect -1 -1 2 2
+probe all rgba 0 1 1 0
+uniform ivec2 offset 2 0
+draw rect -1 -1 2 2
+probe all rgba 0 0 0 0
+"""
+
 
 class Interface(Vec4Test):
     def follow(self, text, *options):
@@ -72,3 +92,6 @@ class Interface(Vec4Test):
     def test_a_block_keeps_its_layout(self):
         self.follow(BLOCKS)
         self.follow(BLOCKS, "--lower", "indirect-uniform")
+
+    def test_a_gather_takes_an_offset_that_is_no_constant(self):
+        self.follow(GATHER)

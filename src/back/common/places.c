@@ -49,21 +49,39 @@ uint32_t place_stride(const Place *whole) {
     return 4 * register_count(part_type(type, 0));
 }
 
-static void enter_member(Place *place, const Type *record, uint32_t index) {
-    uint32_t start = place->offset, end = 0;
-    bool row_major = place->flags & QUALIFIER_ROW_MAJOR && record->kind == TYPE_STRUCT;
-    FOR_RANGE (at, index + 1) {
-        const Member *member = &record->members[at];
-        if (place->in_buffer)
-            place->offset = start + place_member(member, place->packing, row_major, &end) / 4;
-        else if (is_interface(place->variable) && member->qualifiers.location != UNSET)
-            place->offset = member->qualifiers.location * 4;
-        else if (at)
-            place->offset += 4 * register_count(member[-1].type);
-    }
+/* Where a member lies depends on those before it. */
+typedef struct MemberWalk {
+    uint32_t index, offset;
+    uint32_t end; /* in bytes, in a block */
+} MemberWalk;
+
+static Place next_member(const Place *whole, MemberWalk *walk) {
+    const Type *record = whole->type;
+    const Member *member = &record->members[walk->index];
+    bool row_major = whole->flags & QUALIFIER_ROW_MAJOR && record->kind == TYPE_STRUCT;
+    if (whole->in_buffer)
+        walk->offset = whole->offset + place_member(member, whole->packing, row_major, &walk->end) / 4;
+    else if (is_interface(whole->variable) && member->qualifiers.location != UNSET)
+        walk->offset = member->qualifiers.location * 4;
+    else
+        walk->offset = walk->index ? walk->offset + 4 * register_count(member[-1].type) : whole->offset;
+    walk->index++;
+
+    Place place = *whole;
+    place.type = member->type;
+    place.offset = walk->offset;
     if (record->kind == TYPE_BLOCK)
-        place->flags &= ~QUALIFIER_ROW_MAJOR;
-    apply_qualifiers(place, &record->members[index].qualifiers);
+        place.flags &= ~QUALIFIER_ROW_MAJOR;
+    apply_qualifiers(&place, &member->qualifiers);
+    return place;
+}
+
+Place *member_places(Arena *arena, const Place *whole) {
+    Place *places = NEW_UNINITIALIZED(arena, Place, whole->type->length);
+    MemberWalk walk = {0};
+    FOR_RANGE (index, whole->type->length)
+        places[index] = next_member(whole, &walk);
+    return places;
 }
 
 Place place_part(const Place *whole, uint32_t index) {
@@ -76,7 +94,8 @@ Place place_part(const Place *whole, uint32_t index) {
         part.element = whole->element * type->length + index;
         part.picks_element = whole->in_buffer && part.type->kind == TYPE_ARRAY;
     } else if (is_record(type)) {
-        enter_member(&part, type, index);
+        for (MemberWalk walk = {0}; walk.index <= index;)
+            part = next_member(whole, &walk);
     } else {
         part.offset += index * place_stride(whole);
         if (type->kind == TYPE_MATRIX && whole->in_buffer && whole->flags & QUALIFIER_ROW_MAJOR)

@@ -29,6 +29,9 @@ static inline Place local_place(const Type *type) {
 /* A member, an element, a column or a component. An index out of range gives the last. */
 Place place_part(const Place *whole, uint32_t index);
 
+/* All the members of a struct or a block, for what place_part() takes to find the last. */
+Place *member_places(Arena *arena, const Place *whole);
+
 /* Channels from one part of an array or a matrix to the next. */
 uint32_t place_stride(const Place *whole);
 

@@ -12,6 +12,8 @@ typedef struct Calendar {
 } Calendar;
 
 typedef struct Register {
+    /* Each channel is known to be booked from now until then. Most requests need look no further. */
+    uint32_t busy_until[4];
     Calendar channels[4];
 } Register;
 
@@ -70,7 +72,7 @@ static bool match_channels(RegisterRequest *request, const unsigned *options, un
 
 /* Registers past the last one in use are free. */
 static bool fits(const Allocator *allocator, RegisterRequest *request, uint32_t first) {
-    unsigned options[4];
+    unsigned options[4], all_options = 0;
     uint32_t end = MIN(first + MAX(request->length, 1u), allocator->registers.count);
     FOR_RANGE (component, request->count) {
         LiveRange range = occupied(request->ranges[component]);
@@ -83,8 +85,26 @@ static bool fits(const Allocator *allocator, RegisterRequest *request, uint32_t 
             if (!options[component])
                 return false;
         }
+        all_options |= options[component];
     }
-    return match_channels(request, options, 0, 0);
+    return __builtin_popcount(all_options) >= request->count && match_channels(request, options, 0, 0);
+}
+
+static bool may_have_room(const Register *candidate, uint32_t components, uint32_t last_start) {
+    uint32_t room = 0;
+    FOR_RANGE (channel, 4)
+        room += candidate->busy_until[channel] <= last_start;
+    return room >= components;
+}
+
+static void note_busy_channels(Register *candidate, uint32_t now) {
+    FOR_RANGE (channel, 4) {
+        const Calendar *calendar = &candidate->channels[channel];
+        FOR_RANGE (index, calendar->count) {
+            if (calendar->bookings[index].start <= now)
+                candidate->busy_until[channel] = MAX(candidate->busy_until[channel], calendar->bookings[index].end);
+        }
+    }
 }
 
 static void search(Allocator *allocator, RegisterRequest *request) {
@@ -97,10 +117,20 @@ static void search(Allocator *allocator, RegisterRequest *request) {
         }
         request->index = used > SEARCH_WINDOW ? used - SEARCH_WINDOW : 0;
     }
-    while (!fits(allocator, request, request->index)) {
-        assert(!request->fixed && request->index < used);
-        request->index++;
+    uint32_t last_start = 0;
+    FOR_RANGE (component, request->count)
+        last_start = MAX(last_start, request->ranges[component].start);
+    for (; request->index < used; request->index++) {
+        Register *candidate = &allocator->registers.items[request->index];
+        if (may_have_room(candidate, request->count, last_start)) {
+            if (fits(allocator, request, request->index))
+                return;
+            note_busy_channels(candidate, allocator->now);
+        }
+        assert(!request->fixed);
     }
+    /* A new register: this only chooses the channels. */
+    fits(allocator, request, request->index);
 }
 
 static void place(Allocator *allocator, RegisterRequest *request) {

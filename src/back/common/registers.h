@@ -4,8 +4,7 @@
 
 #include "base/job.h"
 
-/* In the target's own time, which counts from 1. A channel that is last read at one time may be written at that time.
- */
+/* In the target's own time, which counts from 1. A channel may be written at the time when it is last read. */
 typedef struct LiveRange {
     uint32_t start, end;
 } LiveRange;

@@ -16,8 +16,9 @@ typedef struct Merger {
     uint32_t block_start;
 } Merger;
 
-static uint32_t time_of(const Merger *merger, const uint32_t *times, Lane lane) {
-    return lane.file == FILE_TEMPORARY ? times[component_of(merger->program, lane.index)] : 0;
+static uint32_t later_of(const Merger *merger, const uint32_t *times, Lane lane, uint32_t time) {
+    uint32_t own = times[component_of(merger->program, lane.index)];
+    return MAX(own, time);
 }
 
 static void note_times(Merger *merger, const Instruction *instruction, uint32_t time) {
@@ -35,17 +36,25 @@ static void note_times(Merger *merger, const Instruction *instruction, uint32_t 
     }
 }
 
-/* Whether an instruction may trade places with all that comes after `time`, up to the current one. */
-static bool can_cross(const Merger *merger, const Instruction *instruction, uint32_t time) {
+/* The latest instruction so far that this one may not trade places with. */
+static uint32_t latest_obstacle(const Merger *merger, const Instruction *instruction) {
+    uint32_t latest = 0;
     FOR_EACH_READ (lane, instruction) {
-        if (time_of(merger, merger->written, *lane) > time)
-            return false;
+        if (lane->file == FILE_TEMPORARY)
+            latest = later_of(merger, merger->written, *lane, latest);
     }
     FOR_EACH_LANE (lane, &instruction->result) {
-        if (time_of(merger, merger->written, *lane) > time || time_of(merger, merger->read, *lane) > time)
-            return false;
+        if (lane->file == FILE_TEMPORARY)
+            latest = later_of(merger, merger->read, *lane, later_of(merger, merger->written, *lane, latest));
     }
-    return true;
+    return latest;
+}
+
+/* Whether the instruction at `time` may move down to the current one. Most cannot, as their result has been read. */
+static bool can_sink(const Merger *merger, const Instruction *instruction, uint32_t time) {
+    Lane result = first_lane(&instruction->result);
+    return (result.file != FILE_TEMPORARY || later_of(merger, merger->read, result, time) == time) &&
+           latest_obstacle(merger, instruction) <= time;
 }
 
 static bool writes_component(const Vec4Program *program, const Instruction *instruction, Lane other) {
@@ -130,18 +139,26 @@ static void absorb_lanes(Instruction *kept, Instruction *absorbed) {
     *absorbed = (Instruction){VEC4_NOP, .epoch = absorbed->epoch};
 }
 
+/* A quick test that spares most tries at uniting. */
+static bool results_fit(const Vec4Program *program, const Instruction *a, const Instruction *b) {
+    Lane first = first_lane(&a->result), second = first_lane(&b->result);
+    return share_register(program, first, second) ||
+           (first.file == FILE_TEMPORARY && second.file == FILE_TEMPORARY &&
+            group_of(program, first.index)->count + group_of(program, second.index)->count <= 4);
+}
+
 /* Says whether the instruction moved up. */
 static bool merge(Merger *merger, Instruction *instruction, uint32_t time) {
     Vec4Program *program = merger->program;
-    uint32_t candidate = merger->latest[instruction->opcode];
+    uint32_t candidate = merger->latest[instruction->opcode], obstacle = latest_obstacle(merger, instruction);
     for (unsigned tried = 0; tried < CANDIDATES && candidate > merger->block_start && time - candidate <= FURTHEST;
          tried++, candidate = merger->earlier[candidate]) {
         Instruction *other = &program->code.items[candidate - 1];
+        bool rises = obstacle <= candidate;
         if (other->opcode != instruction->opcode || other->saturate != instruction->saturate ||
-            lane_count(&other->result) + lane_count(&instruction->result) > 4)
-            continue;
-        bool rises = can_cross(merger, instruction, candidate);
-        if ((!rises && !can_cross(merger, other, candidate)) || depends_on(program, instruction, other) ||
+            (!rises && !can_sink(merger, other, candidate)) ||
+            lane_count(&other->result) + lane_count(&instruction->result) > 4 ||
+            !results_fit(program, other, instruction) || depends_on(program, instruction, other) ||
             !unite_operands(program, other, instruction))
             continue;
         if (rises) {
@@ -150,6 +167,7 @@ static bool merge(Merger *merger, Instruction *instruction, uint32_t time) {
             return true;
         }
         absorb_lanes(instruction, other);
+        obstacle = latest_obstacle(merger, instruction);
     }
     return false;
 }

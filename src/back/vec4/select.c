@@ -109,6 +109,12 @@ Operand compute(Selector *selector, Opcode opcode, const Operand *sources) {
     return result;
 }
 
+Operand pinned_copy(Selector *selector, Operand value) {
+    value = compute1(selector, VEC4_MOV, value);
+    array_last(&selector->program->code)->pinned = true;
+    return value;
+}
+
 static uint32_t copy_lanes(Selector *selector, Lane *lanes, Value value) {
     uint32_t count = type_of(selector->function, value)->scalar_count;
     memcpy(lanes, lanes_of(selector, value), count * sizeof *lanes);
@@ -126,13 +132,8 @@ static void rearrange(Selector *selector, const Inst *inst, Lane *lanes) {
 
 /* The phis of a marker get their scalars at the first edge. */
 static void copy_to_phis(Selector *selector, Value marker, uint32_t edge) {
-    const Stream *body = &selector->function->body;
-    for (Value phi = marker + 1; phi < body->count && body->insts[phi].op <= OP_PHI; phi++) {
-        const Inst *inst = &body->insts[phi];
-        if (inst->op == OP_NOP)
-            continue;
-        if (inst->op != OP_PHI)
-            break;
+    FOR_EACH_PHI (phi, selector->function, marker) {
+        const Inst *inst = inst_of(selector->function, phi);
         uint32_t count = inst->type->scalar_count;
         if (!selector->values[phi]) {
             selector->values[phi] = new_lanes(selector, inst->type);

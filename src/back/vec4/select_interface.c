@@ -92,10 +92,9 @@ static uint32_t port_register(Selector *selector, Port wanted) {
 }
 
 static uint32_t distance_count(const Module *module, Storage storage, Builtin builtin) {
-    FOR_RANGE (index, module->variables.count) {
-        const Variable *variable = module->variables.items[index];
+    FOR_EACH_VARIABLE (variable, module) {
         const Type *block = without_arrays(variable->type);
-        if (variable->removed || variable->storage != storage)
+        if (variable->storage != storage)
             continue;
         if (variable->qualifiers.builtin == builtin)
             return variable->type->length;
@@ -118,9 +117,8 @@ static uint32_t distances_offset(Selector *selector, const Place *place) {
 }
 
 void reserve_texture_coordinates(VaryingPacking *packing, const Module *module) {
-    FOR_RANGE (index, module->variables.count) {
-        const Variable *variable = module->variables.items[index];
-        if (variable->removed || variable->qualifiers.builtin != BUILTIN_TEX_COORD)
+    FOR_EACH_VARIABLE (variable, module) {
+        if (variable->qualifiers.builtin != BUILTIN_TEX_COORD)
             continue;
         uint32_t used = variable->use.flags & USE_DYNAMIC_INDEX || !variable->use.least_length
                             ? variable->type->length
@@ -191,12 +189,6 @@ static Lane port_lane(Selector *selector, const Place *place, const BuiltinPort 
     return (Lane){port_register(selector, port), file, offset % 4, .dimension = place->element};
 }
 
-static Operand pinned_copy(Selector *selector, Operand value) {
-    value = compute1(selector, VEC4_MOV, value);
-    array_last(&selector->program->code)->pinned = true;
-    return value;
-}
-
 Operand select_input(Selector *selector, const Access *access) {
     const Place *place = &access->place;
     BuiltinPort kind = describe_port(selector, place);
@@ -212,10 +204,10 @@ Operand select_input(Selector *selector, const Access *access) {
 }
 
 Operand select_interpolation(Selector *selector, const Inst *inst) {
-    Access access = access_of(selector, inst->few[0]);
-    if (!access.place.variable || access.place.variable->storage != STORAGE_INPUT)
+    const Access *access = access_of(selector, inst->few[0]);
+    if (!access->place.variable || access->place.variable->storage != STORAGE_INPUT)
         fail_not_implemented(selector->module->job, at(selector->position), "interpolating a packed input");
-    Operand sources[2] = {select_input(selector, &access)};
+    Operand sources[2] = {select_input(selector, access)};
     if (inst->count > 1)
         sources[1] = operand_of(selector, inst->few[1], type_of(selector->function, inst->few[1])->rows);
     /* virglrenderer takes a sample's number only from a temporary. */

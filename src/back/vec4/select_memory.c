@@ -30,28 +30,38 @@ void start_memory(Selector *selector) {
             selector->module->stage == SWZ_STAGE_VERTEX ? bind_vertex_state : bind_fragment_state;
 
     /* Private variables are live from the start, so they come before all locals. */
-    selector->array_of = NEW_ARRAY(selector->scratch, uint32_t, selector->module->variables.count);
+    selector->variables = NEW_ARRAY(selector->scratch, Access *, selector->module->variables.count);
     FOR_EACH_INST (value, main) {
         const Inst *inst = &main->body.insts[value];
         const Variable *variable =
             inst->op == OP_LOAD || inst->op == OP_STORE ? place_variable(main, inst->few[0]) : NULL;
         if (!variable || variable->storage != STORAGE_PRIVATE || variable->initializer)
             continue;
-        uint32_t *array = &selector->array_of[inst_of(main, variable->value)->immediate];
         selector->position = variable->position;
-        if (!*array)
-            *array = new_array(selector, variable->type);
+        Access *access = access_of(selector, variable->value);
+        if (!access->array)
+            access->array = new_array(selector, variable->type);
     }
 }
 
-Access access_of(Selector *selector, Value place) {
+Access *access_of(Selector *selector, Value place) {
     if (!is_global(place))
-        return *selector->places[place];
+        return selector->places[place];
     uint32_t index = global_inst(selector->module, place)->immediate;
     const Variable *variable = selector->module->variables.items[index];
     if (variable->storage > STORAGE_PUSH_CONSTANT)
         fail_not_implemented(selector->module->job, at(selector->position), "storage buffers on this target");
-    return (Access){variable_place(variable), selector->array_of[index]};
+    if (!selector->variables[index])
+        selector->variables[index] = arena_copy(selector->scratch, &(Access){variable_place(variable)}, sizeof(Access));
+    return selector->variables[index];
+}
+
+static Access part_access(Selector *selector, Access *whole, uint32_t index) {
+    bool is_member = is_record(whole->place.type);
+    if (is_member && !whole->members)
+        whole->members = member_places(selector->scratch, &whole->place);
+    Place place = is_member ? whole->members[index] : place_part(&whole->place, index);
+    return (Access){place, whole->array, whole->offset, whole->vertex};
 }
 
 static Lane scaled_offset(Selector *selector, const Access *access, Lane index) {
@@ -78,18 +88,19 @@ Access *select_place(Selector *selector, const Inst *inst) {
     if (inst->op != OP_MEMBER && inst->op != OP_INDEX)
         fail_not_implemented(selector->module->job, at(selector->position),
                              "separate samplers, images and pointers on this target");
-    *access = access_of(selector, inst->few[0]);
-    uint32_t part = inst->immediate;
-    if (inst->op == OP_INDEX && is_constant(selector->module, inst->few[1])) {
-        part = (uint32_t)constant_integer(selector->module, inst->few[1]);
-    } else if (inst->op == OP_INDEX) {
+    Access *whole = access_of(selector, inst->few[0]);
+    if (inst->op == OP_MEMBER) {
+        *access = part_access(selector, whole, inst->immediate);
+    } else if (is_constant(selector->module, inst->few[1])) {
+        *access = part_access(selector, whole, (uint32_t)constant_integer(selector->module, inst->few[1]));
+    } else {
+        *access = part_access(selector, whole, 0);
         Lane index = operand_of(selector, inst->few[1], 1).lanes[0];
-        if (access->place.picks_element)
+        if (whole->place.picks_element)
             access->vertex = index;
         else
-            access->offset = scaled_offset(selector, access, index);
+            access->offset = scaled_offset(selector, whole, index);
     }
-    access->place = place_part(&access->place, part);
     return access;
 }
 
@@ -174,14 +185,13 @@ Instruction *emit_masked_move(Selector *selector, Operand target, Operand value)
 }
 
 /* Loads each vector of a place into the lanes, or stores it from them. Gives the lane after the last. */
-static Lane *transfer(Selector *selector, const Access *access, Lane *lanes, bool stores) {
+static Lane *transfer(Selector *selector, Access *access, Lane *lanes, bool stores) {
     const Type *type = access->place.type;
     if (is_opaque(type))
         fail_not_implemented(selector->module->job, at(selector->position), "samplers as values on this target");
     if (!is_scalar_or_vector(type)) {
-        Access part = *access;
         FOR_RANGE (index, part_count(type)) {
-            part.place = place_part(&access->place, index);
+            Access part = part_access(selector, access, index);
             lanes = transfer(selector, &part, lanes, stores);
         }
         return lanes;
@@ -199,19 +209,18 @@ static Lane *transfer(Selector *selector, const Access *access, Lane *lanes, boo
 }
 
 void select_load(Selector *selector, const Inst *load, Lane *lanes) {
-    Access access = access_of(selector, load->few[0]);
-    transfer(selector, &access, lanes, false);
+    transfer(selector, access_of(selector, load->few[0]), lanes, false);
 }
 
 void select_store(Selector *selector, const Inst *store) {
-    Access access = access_of(selector, store->few[0]);
+    Access *access = access_of(selector, store->few[0]);
     Lane *lanes = (Lane *)lanes_of(selector, store->few[1]), masked[4] = {0};
     if (store->immediate) {
-        FOR_RANGE (index, access.place.type->rows) {
+        FOR_RANGE (index, access->place.type->rows) {
             if (store->immediate >> index & 1)
                 masked[index] = lanes[index];
         }
         lanes = masked;
     }
-    transfer(selector, &access, lanes, true);
+    transfer(selector, access, lanes, true);
 }

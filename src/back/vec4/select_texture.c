@@ -89,20 +89,25 @@ static uint32_t select_sampler(Selector *selector, const Place *place) {
 
 Operand select_texture(Selector *selector, const Inst *inst) {
     Fetch fetch = {selector, inst};
-    Access access = access_of(selector, operand(inst, TEXTURE_SAMPLER));
-    uint32_t sampler = select_sampler(selector, &access.place);
+    const Place *place = &access_of(selector, operand(inst, TEXTURE_SAMPLER))->place;
+    uint32_t sampler = select_sampler(selector, place);
     Opcode opcode = arrange(&fetch);
     if (selector->program->device.arb)
-        check_arb(selector, opcode, inst, access.place.type);
+        check_arb(selector, opcode, inst, place->type);
     Value offset = operand(inst, TEXTURE_OFFSET);
-    if (offset && (!is_constant(selector->module, offset) || !is_numeric(type_of(selector->function, offset))))
+    bool offset_varies = offset && !is_constant(selector->module, offset);
+    if (offset && (!is_numeric(type_of(selector->function, offset)) || (offset_varies && opcode != VEC4_TG4)))
         fail_not_implemented(selector->module->job, at(selector->position),
                              "texel offsets that are not one constant on this target");
     Operand offsets = argument(&fetch, TEXTURE_OFFSET);
+    if (offset_varies) {
+        opcode = VEC4_TG4_OFFSET;
+        fetch.sources[2] = pinned_copy(selector, offsets);
+    }
 
     Instruction *instruction = emit_opcode(selector, opcode, fetch.sources);
     instruction->sampler = sampler;
-    instruction->has_offset = offset;
+    instruction->has_offset = offset && !offset_varies;
     FOR_RANGE (index, 3)
         instruction->offset[index] = (int8_t)offsets.lanes[index].index;
     if (inst->op == OP_QUERY_LEVELS)

@@ -11,6 +11,7 @@ typedef struct Access {
     uint32_t array; /* 1 + its TemporaryArray, or 0 */
     Lane offset;    /* in registers */
     Lane vertex;
+    const Place *members; /* of a struct or a block, once one is asked for */
 } Access;
 
 typedef struct Selector {
@@ -20,7 +21,7 @@ typedef struct Selector {
     Arena *scratch;
     Lane **values;      /* by the function's Value */
     Access **places;    /* likewise */
-    uint32_t *array_of; /* by variable: as Access.array */
+    Access **variables; /* by index, once named */
     Position position;
     bool precise;
     uint32_t epoch;
@@ -72,6 +73,9 @@ static inline Operand compute3(Selector *selector, Opcode opcode, Operand a, Ope
     return compute(selector, opcode, (Operand[]){a, b, c});
 }
 
+/* Moves a value to a temporary, by a move that no later step folds away. */
+Operand pinned_copy(Selector *selector, Operand value);
+
 /* "`what` has no equivalent in TGSI", or in ARB programs. */
 COLD _Noreturn void refuse_feature(const Selector *selector, const char *what);
 
@@ -89,7 +93,7 @@ Operand select_test(Selector *selector, Value condition, unsigned width);
 
 void start_memory(Selector *selector);
 Access *select_place(Selector *selector, const Inst *inst);
-Access access_of(Selector *selector, Value place);
+Access *access_of(Selector *selector, Value place);
 void select_load(Selector *selector, const Inst *load, Lane *lanes);
 void select_store(Selector *selector, const Inst *store);
 

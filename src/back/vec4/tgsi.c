@@ -261,6 +261,13 @@ static void print_sampling(const Printer *printer, const Instruction *instructio
         text_char(text, '.');
         FOR_RANGE (index, 3)
             text_char(text, channel_name(instruction->offset[index]));
+    } else if (instruction->opcode == VEC4_TG4_OFFSET) {
+        const Lane *offset = instruction->sources[2].lanes;
+        text_string(text, ", ");
+        print_register(printer, offset[0]);
+        text_char(text, '.');
+        FOR_RANGE (index, 3)
+            text_char(text, channel_name(offset[index > 0].channel));
     }
 }
 
@@ -268,7 +275,8 @@ static void print_instruction(const Printer *printer, uint32_t index) {
     Text *text = printer->text;
     const Instruction *instruction = &printer->program->code.items[index];
     const OpcodeInfo *info = info_of(instruction);
-    text_string(text, info->name);
+    bool has_offset_source = instruction->opcode == VEC4_TG4_OFFSET;
+    text_string(text, has_offset_source ? vec4_opcodes[VEC4_TG4].name : info->name);
     text_string(text, instruction->saturate ? "_SAT" : "");
     text_string(text, instruction->precise && info->shape < SHAPE_FIXED ? "_PRECISE" : "");
     const char *separator = " ";
@@ -278,7 +286,7 @@ static void print_instruction(const Printer *printer, uint32_t index) {
         print_write_mask(text, &instruction->result);
         separator = ", ";
     }
-    FOR_RANGE (source, info->sources) {
+    FOR_RANGE (source, info->sources - has_offset_source) {
         text_string(text, separator);
         print_source(printer, &instruction->sources[source]);
     }

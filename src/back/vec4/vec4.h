@@ -30,8 +30,7 @@ typedef struct Vec4Statistics {
 /* Reserves the sets that a stage names. Call it for every stage before compiling any. */
 void reserve_texture_coordinates(VaryingPacking *packing, const Module *module);
 
-/* Takes what lower_for_machine() leaves. With `exact`, as an invariant output needs, no rounding depends on other code.
- */
+/* Takes what lower_for_machine() leaves. With `exact`, for an invariant output, no rounding depends on other code. */
 Vec4Program *compile_vec4(Module *module, const Vec4Device *device, bool exact, VaryingPacking *packing);
 
 Vec4Statistics vec4_statistics(const Vec4Program *program);
