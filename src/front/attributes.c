@@ -6,10 +6,11 @@ typedef struct Attribute {
     char name[32];
     uint8_t bit;
     bool takes_number;
+    uint8_t least;
     Mode mode;
 } Attribute;
 
-enum { FIRST_NUMBERED_BIT = 3, LAST_NUMBERED_BIT = 8 };
+enum { FIRST_NUMBERED_BIT = 3, LAST_NUMBERED_BIT = 8, DONT_UNROLL = 1 << 1, UNROLL_COUNTS = 1 << 7 | 1 << 8 };
 
 static const Attribute attributes[] = {
     {"unroll", 0},
@@ -21,10 +22,10 @@ static const Attribute attributes[] = {
     {"dont_flatten", 1},
     {"branch", 1},
     {"dependency_infinite", 2},
-    {"dependency_length", 3, true},
+    {"dependency_length", 3, true, 1},
     {"min_iterations", 4, true},
     {"max_iterations", 5, true},
-    {"iteration_multiple", 6, true},
+    {"iteration_multiple", 6, true, 1},
     {"peel_count", 7, true},
     {"partial_count", 8, true},
     {"subgroup_uniform_control_flow", .mode = MODE_SUBGROUP_UNIFORM_CONTROL_FLOW},
@@ -47,16 +48,15 @@ static void parse_attribute(Parser *parser, uint32_t *mask, Value *numbers) {
         row++;
     if (!name || same_string(name->text, "multiple_wait_queuesQCOM")) /* only a hint */
         return;
-    if (row == end || row->takes_number != (number != NULL)) {
+    int64_t value = number ? constant_integer(parser->module, number->value) : 0;
+    if (row == end || row->takes_number != (number != NULL) || value < row->least) {
         caution(parser, range, "the attribute '%s' is not known in this form, and is ignored", name->text);
     } else if (row->mode) {
         set_mode(&parser->module->modes, row->mode, 1, range.first);
     } else {
         /* Each of the first two pairs of bits is a choice. */
         *mask = (*mask & ~(row->bit < 4 ? 1u << (row->bit ^ 1) : 0)) | 1u << row->bit;
-        numbers[row->bit] =
-            number ? constant_uint(parser->module, (uint32_t)constant_integer(parser->module, number->value))
-                   : NO_VALUE;
+        numbers[row->bit] = number ? constant_uint(parser->module, (uint32_t)value) : NO_VALUE;
     }
 }
 
@@ -74,6 +74,8 @@ void parse_attributes(Parser *parser, Hints *hints) {
         expect(parser, TOKEN_RIGHT_BRACKET);
         expect(parser, TOKEN_RIGHT_BRACKET);
     }
+    if (mask & DONT_UNROLL) /* SPIR-V does not let these stand together */
+        mask &= ~(uint32_t)UNROLL_COUNTS;
     hints->count = 0;
     if (mask)
         hints->operands[hints->count++] = constant_uint(parser->module, mask);

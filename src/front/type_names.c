@@ -2,36 +2,25 @@
  * the place of some three hundred keywords. */
 #include "front/keywords.h"
 
-typedef struct ScalarName {
-    char name[14], prefix[8];
-    uint8_t scalar, feature;
-} ScalarName;
+static const uint8_t scalar_features[SCALAR_COUNT] = {
+    [SCALAR_BOOL] = FEATURE_ALWAYS,   [SCALAR_INT8] = FEATURE_INT8,         [SCALAR_UINT8] = FEATURE_INT8,
+    [SCALAR_INT16] = FEATURE_INT16,   [SCALAR_UINT16] = FEATURE_INT16,      [SCALAR_INT] = FEATURE_ALWAYS,
+    [SCALAR_UINT] = FEATURE_UNSIGNED, [SCALAR_INT64] = FEATURE_INT64,       [SCALAR_UINT64] = FEATURE_INT64,
+    [SCALAR_E2M1] = FEATURE_E2M1,     [SCALAR_E2M3] = FEATURE_E2M3,         [SCALAR_E3M2] = FEATURE_E3M2,
+    [SCALAR_UE8M0] = FEATURE_UE8M0,   [SCALAR_MXINT8] = FEATURE_MXINT8,     [SCALAR_E5M2] = FEATURE_E5M2,
+    [SCALAR_E4M3] = FEATURE_E4M3,     [SCALAR_BFLOAT16] = FEATURE_BFLOAT16, [SCALAR_HALF] = FEATURE_FLOAT16,
+    [SCALAR_FLOAT] = FEATURE_ALWAYS,  [SCALAR_DOUBLE] = FEATURE_DOUBLE,
+};
 
-static const ScalarName scalar_names[] = {
-    {"float", "", SCALAR_FLOAT, FEATURE_ALWAYS},
-    {"int", "i", SCALAR_INT, FEATURE_ALWAYS},
-    {"uint", "u", SCALAR_UINT, FEATURE_UNSIGNED},
-    {"bool", "b", SCALAR_BOOL, FEATURE_ALWAYS},
-    {"double", "d", SCALAR_DOUBLE, FEATURE_DOUBLE},
-    {"int8_t", "i8", SCALAR_INT8, FEATURE_INT8},
-    {"uint8_t", "u8", SCALAR_UINT8, FEATURE_INT8},
-    {"int16_t", "i16", SCALAR_INT16, FEATURE_INT16},
-    {"uint16_t", "u16", SCALAR_UINT16, FEATURE_INT16},
-    {"int32_t", "i32", SCALAR_INT, FEATURE_INT32},
-    {"uint32_t", "u32", SCALAR_UINT, FEATURE_INT32},
-    {"int64_t", "i64", SCALAR_INT64, FEATURE_INT64},
-    {"uint64_t", "u64", SCALAR_UINT64, FEATURE_INT64},
-    {"float16_t", "f16", SCALAR_HALF, FEATURE_FLOAT16},
-    {"float32_t", "f32", SCALAR_FLOAT, FEATURE_FLOAT32},
-    {"float64_t", "f64", SCALAR_DOUBLE, FEATURE_FLOAT64},
-    {"bfloat16_t", "bf16", SCALAR_BFLOAT16, FEATURE_BFLOAT16},
-    {"floate2m1_t", "fe2m1", SCALAR_E2M1, FEATURE_E2M1},
-    {"floate2m3_t", "fe2m3", SCALAR_E2M3, FEATURE_E2M3},
-    {"floate3m2_t", "fe3m2", SCALAR_E3M2, FEATURE_E3M2},
-    {"floatue8m0_t", "fue8m0", SCALAR_UE8M0, FEATURE_UE8M0},
-    {"floatmxint8_t", "fmxint8", SCALAR_MXINT8, FEATURE_MXINT8},
-    {"floate5m2_t", "fe5m2", SCALAR_E5M2, FEATURE_E5M2},
-    {"floate4m3_t", "fe4m3", SCALAR_E4M3, FEATURE_E4M3},
+/* Second names, beside those in scalar_spellings. */
+static const struct {
+    ScalarSpelling spelling;
+    uint8_t scalar, feature;
+} sized_names[] = {
+    {{"int32_t", "i32"}, SCALAR_INT, FEATURE_INT32},
+    {{"uint32_t", "u32"}, SCALAR_UINT, FEATURE_INT32},
+    {{"float32_t", "f32"}, SCALAR_FLOAT, FEATURE_FLOAT32},
+    {{"float64_t", "f64"}, SCALAR_DOUBLE, FEATURE_FLOAT64},
 };
 
 typedef struct ShapeName {
@@ -119,6 +108,7 @@ static bool read_image_shape(Parser *parser, const char *text, TypeKind kind, Sc
     while (row < end && !is_spelled(text, row->name))
         row++;
     bool is_plain_sampler = kind == TYPE_SAMPLER && scalar == SCALAR_FLOAT;
+    /* image2DShadow and its kin never were types, but were reserved until 4.20. */
     if (row != end && kind == TYPE_IMAGE && scalar == SCALAR_FLOAT && row->shape.shadow &&
         row->shape.dimension <= DIMENSION_2D) {
         *reserved = (Reservation){130, 0};
@@ -167,26 +157,31 @@ static bool read_opaque(Parser *parser, const char *text, Scalar scalar, Word *w
     return finish_opaque(parser, TYPE_IMAGE, scalar, (ImageShape){DIMENSION_ATTACHMENT}, word);
 }
 
-static bool read_with_scalar(Parser *parser, const char *text, const ScalarName *row, Word *word,
-                             Reservation *reserved) {
-    const char *rest = after(text, row->prefix);
-    word->type = is_spelled(text, row->name) ? scalar_type(row->scalar)
-                 : rest                      ? read_numeric_shape(parser, rest, row->scalar, word)
-                                             : NULL;
-    if (word->type) {
-        require(parser, word, row->feature);
-        if (row->feature == FEATURE_DOUBLE && word->type->kind != TYPE_MATRIX)
+static bool read_numeric(const Parser *parser, const char *text, const ScalarSpelling *spelling, Scalar scalar,
+                         Feature feature, Word *word) {
+    const char *rest = after(text, spelling->prefix);
+    word->type = is_spelled(text, spelling->name) ? scalar_type(scalar)
+                 : rest                           ? read_numeric_shape(parser, rest, scalar, word)
+                                                  : NULL;
+    if (word->type)
+        require(parser, word, feature);
+    return word->type;
+}
+
+static bool read_with_scalar(Parser *parser, const char *text, Scalar scalar, Word *word, Reservation *reserved) {
+    if (read_numeric(parser, text, &scalar_spellings[scalar], scalar, scalar_features[scalar], word)) {
+        if (scalar == SCALAR_DOUBLE && word->type->kind != TYPE_MATRIX)
             *reserved = (Reservation){110, 100};
         return true;
     }
-    bool prefixes_opaque = row->scalar != SCALAR_BOOL && (row <= &scalar_names[2] || row->feature == FEATURE_INT64);
-    return rest && prefixes_opaque && read_opaque(parser, rest, row->scalar, word, reserved);
+    bool is_texel_scalar = scalar == SCALAR_FLOAT || (scalar >= SCALAR_INT && scalar <= SCALAR_UINT64);
+    const char *rest = is_texel_scalar ? after(text, scalar_spellings[scalar].prefix) : NULL;
+    return rest && read_opaque(parser, rest, scalar, word, reserved);
 }
 
 #define LETTER(character) (1u << ((character)&31))
 
-/* Most names are turned away by their first two characters. A digit shares its bit with a letter, which does no harm.
- */
+/* Most names are turned away by their first two characters. A digit harmlessly shares a letter's bit. */
 static bool may_be_type_name(const char *text) {
     enum {
         AFTER_SIGN = LETTER('v') | LETTER('s') | LETTER('t') | LETTER('i') | LETTER('a') | LETTER('1') | LETTER('3') |
@@ -209,10 +204,15 @@ static bool may_be_type_name(const char *text) {
 bool read_type_name(Parser *parser, const char *text, Word *word, Reservation *reserved) {
     if (!may_be_type_name(text))
         return false;
-    if (read_with_scalar(parser, text, &scalar_names[0], word, reserved))
+    /* Float's types have no prefix, and are the commonest. */
+    if (read_with_scalar(parser, text, SCALAR_FLOAT, word, reserved))
         return true;
-    for (size_t i = 1; i < COUNT_OF(scalar_names); i++)
-        if (scalar_names[i].name[0] == text[0] && read_with_scalar(parser, text, &scalar_names[i], word, reserved))
+    FOR_RANGE (scalar, SCALAR_COUNT)
+        if (scalar_spellings[scalar].prefix[0] == text[0] && read_with_scalar(parser, text, scalar, word, reserved))
+            return true;
+    FOR_RANGE (i, COUNT_OF(sized_names))
+        if (sized_names[i].spelling.prefix[0] == text[0] &&
+            read_numeric(parser, text, &sized_names[i].spelling, sized_names[i].scalar, sized_names[i].feature, word))
             return true;
     return false;
 }

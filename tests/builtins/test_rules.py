@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.conformance import compiler
 
 SAMPLER = "layout(binding = 0) uniform sampler2D s;"
+SCOPES = "450 KHR_memory_scope_semantics"
 MATRIX = "coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator> m;"
 
 # Stage, version and extensions, globals, the body of main, and words of the error.
@@ -58,6 +59,13 @@ VULKAN_ERRORS = [
     ("rgen", "460 EXT_ray_tracing", "", "executeCallableEXT(0u, 2);", "layout(location = 2)"),
     ("comp", "450 KHR_memory_scope_semantics", "shared int n;",
      "atomicLoad(n, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);", "release semantics"),
+    ("comp", SCOPES, "shared int n;", "atomicAdd(n, 1, 77, 0, 0);", "gl_Scope constants"),
+    ("comp", SCOPES, "shared int n;", "atomicLoad(n, gl_ScopeWorkgroup, 0, gl_SemanticsMakeVisible);", "needs acquire"),
+    ("comp", SCOPES, "", "memoryBarrier(gl_ScopeDevice, gl_StorageSemanticsBuffer, 0);", "needs acquire, release"),
+    ("comp", SCOPES, "", "controlBarrier(gl_ScopeWorkgroup, gl_ScopeDevice, 0, gl_SemanticsRelease);", "to order"),
+    ("comp", "450 KHR_cooperative_matrix", "shared " + MATRIX, "", "cannot be 'shared'"),
+    ("comp", "450 KHR_cooperative_matrix", "buffer B { " + MATRIX + " };", "", "cannot be 'buffer'"),
+    ("comp", "450 KHR_cooperative_matrix", MATRIX.replace("Subgroup", "Device"), "", "or gl_ScopeSubgroup"),
 ]
 
 

@@ -238,7 +238,7 @@ static SpelledType made_type(const FunctionRow *row) {
 
 /* `arguments` may be NULL. */
 static bool function_overload(const Language *language, Module *module, const FunctionRow *row, Binding t,
-                              const Type *const *arguments, Overload *overload) {
+                              const Type *const *arguments, GatedSignature *overload) {
     if (!is_in_domain(row, t))
         return false;
     BuiltinSignature *signature = overload->signature;
@@ -322,7 +322,7 @@ static bool takes_exactly(const BuiltinSignature *signature, const Type *const *
 /* If an overload fits but is not available, leaves what it needs in `unmet`. */
 static bool find_exact(const Language *language, Module *module, uint16_t family, const Type *const *arguments,
                        uint32_t count, BuiltinSignature *found, Needs *unmet) {
-    Overload overload = {found};
+    GatedSignature overload = {found};
     FOR_FAMILY (index, family_table(family), first_row(family)) {
         bool fits = false;
         if (!is_texture_family(family)) {
@@ -352,7 +352,7 @@ bool builtin_find_exact(const Language *language, Module *module, uint16_t famil
 static void list_function_row(const Language *language, Module *module, const FunctionRow *row,
                               const Type *const *arguments, BuiltinSignatures *list) {
     BuiltinSignature signature;
-    Overload overload = {&signature};
+    GatedSignature overload = {&signature};
     unsigned shapes = row->shapes ? row->shapes : SCALARS;
     /* No conversion changes a shape. */
     Binding given = arguments ? bind(row, arguments) : (Binding){0};
@@ -373,7 +373,7 @@ static void list_function_row(const Language *language, Module *module, const Fu
 static void list_texture_row(const Language *language, Module *module, unsigned index, const Type *sampler,
                              BuiltinSignatures *list) {
     BuiltinSignature signature = {.row = FUNCTION_ROW_COUNT + index};
-    Overload overload = {&signature};
+    GatedSignature overload = {&signature};
     FOR_RANGE (variant, TEXTURE_VARIANTS)
         if (texture_overload(language, module, &texture_rows[index], sampler, variant, &overload) &&
             needs_are_met(language, overload.needs))

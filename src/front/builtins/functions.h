@@ -5,10 +5,10 @@
 #include "front/builtins/tables.h"
 
 /* One overload, available here or not. */
-typedef struct Overload {
+typedef struct GatedSignature {
     BuiltinSignature *signature;
     Needs needs;
-} Overload;
+} GatedSignature;
 
 /* ---- functions.def ---- */
 
@@ -132,7 +132,7 @@ enum { TEXTURE_VARIANTS = 4 };
 
 /* False if the row has no such overload. Leaves the signature's `row` alone. */
 bool texture_overload(const Language *language, Module *module, const TextureRow *row, const Type *sampler,
-                      unsigned variant, Overload *overload);
+                      unsigned variant, GatedSignature *overload);
 
 /* Gives the next type that the row takes in this language, or NULL. `cursor` starts at 0. */
 const Type *next_sampler_type(const Language *language, Module *module, const TextureRow *row, unsigned *cursor);

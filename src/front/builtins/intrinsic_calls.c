@@ -8,9 +8,14 @@ enum {
     SEMANTICS_RELEASE = 0x4,
     SEMANTICS_ACQUIRE_RELEASE = 0x8,
     SEMANTICS_ORDERS = SEMANTICS_ACQUIRE | SEMANTICS_RELEASE | SEMANTICS_ACQUIRE_RELEASE,
-    SEMANTICS_MODIFIERS = 0xE000, /* make available, make visible and volatile */
-    SEMANTICS_STORAGE = 0x1940,   /* buffer, shared, image and output */
+    SEMANTICS_MAKE_AVAILABLE = 0x2000,
+    SEMANTICS_MAKE_VISIBLE = 0x4000,
+    SEMANTICS_VOLATILE = 0x8000,
+    SEMANTICS_MODIFIERS = SEMANTICS_MAKE_AVAILABLE | SEMANTICS_MAKE_VISIBLE | SEMANTICS_VOLATILE,
+    SEMANTICS_STORAGE = 0x1940, /* buffer, shared, image and output */
 };
+
+enum { FIRST_SCOPE = 1, LAST_SCOPE = 6 };
 
 uint32_t known_integer(const Call *call, uint32_t index) {
     Module *module = call->builder->module;
@@ -21,6 +26,14 @@ uint32_t known_integer(const Call *call, uint32_t index) {
         report_error(module->job, argument->range, "this argument of '%s' cannot be a specialization constant",
                      call->name);
     return 0;
+}
+
+static void check_scope(const Call *call, uint32_t index) {
+    Module *module = call->builder->module;
+    const BuiltinArgument *scope = &call->arguments[index];
+    int64_t number = is_constant(module, scope->value) ? constant_integer(module, scope->value) : FIRST_SCOPE;
+    if (number < FIRST_SCOPE || number > LAST_SCOPE)
+        report_error(module->job, scope->range, "this must be one of the gl_Scope constants");
 }
 
 /* Checks the pair of arguments at `index`, and gives their union. */
@@ -40,7 +53,27 @@ static uint32_t known_semantics(const Call *call, uint32_t index, uint32_t allow
                      order == SEMANTICS_ACQUIRE   ? "acquire"
                      : order == SEMANTICS_RELEASE ? "release"
                                                   : "acquire-release");
+    else if (semantics & SEMANTICS_MAKE_AVAILABLE && !(order & ~SEMANTICS_ACQUIRE))
+        report_error(job, range, "gl_SemanticsMakeAvailable needs release semantics too");
+    else if (semantics & SEMANTICS_MAKE_VISIBLE && !(order & ~SEMANTICS_RELEASE))
+        report_error(job, range, "gl_SemanticsMakeVisible needs acquire semantics too");
     return storage | semantics;
+}
+
+/* ([execution scope,] memory scope, storage, semantics) */
+static void check_scoped_barrier(const Call *call, bool only_orders_memory) {
+    Job *job = call->language->job;
+    uint32_t errors_before = job->error_count, scopes = call->count - 2;
+    FOR_RANGE (i, scopes)
+        check_scope(call, i);
+    uint32_t semantics = known_semantics(call, scopes, SEMANTICS_ORDERS);
+    const char *fault =
+        semantics & SEMANTICS_VOLATILE                          ? "cannot be volatile"
+        : only_orders_memory && !(semantics & SEMANTICS_ORDERS) ? "needs acquire, release or acquire-release semantics"
+        : semantics & SEMANTICS_ORDERS && !(semantics & SEMANTICS_STORAGE) ? "needs some gl_StorageSemantics to order"
+                                                                           : NULL;
+    if (fault && job->error_count == errors_before)
+        report_error(job, call->range, "'%s' %s", call->name, fault);
 }
 
 Value build_atomic_call(const Call *call, AtomicOp atomic, Value place, uint32_t first) {
@@ -56,6 +89,7 @@ Value build_atomic_call(const Call *call, AtomicOp atomic, Value place, uint32_t
         uint32_t orders = atomic == ATOMIC_LOAD    ? SEMANTICS_ACQUIRE
                           : atomic == ATOMIC_STORE ? SEMANTICS_RELEASE
                                                    : SEMANTICS_ORDERS;
+        check_scope(call, next);
         values[SCOPE] = constant_uint(module, known_integer(call, next));
         values[SEMANTICS] = constant_uint(module, known_semantics(call, next + 1, orders));
         if (atomic == ATOMIC_COMPARE_EXCHANGE)
@@ -111,17 +145,17 @@ static void check_interlock(const Call *call, Intrinsic intrinsic) {
 static Value variable_at_location(const Call *call, uint32_t index, Storage storage, Storage incoming) {
     Module *module = call->builder->module;
     int32_t location = (int32_t)known_integer(call, index);
-    FOR_RANGE (i, module->variables.count) {
-        Variable *variable = module->variables.items[i];
+    FOR_EACH_VARIABLE (variable, module) {
         if ((variable->storage == storage || variable->storage == incoming) &&
             variable->qualifiers.location == location) {
             variable->use.flags |= USE_READ | USE_WRITTEN;
             return variable->value;
         }
     }
-    /* NVIDIA's first extension passes the number itself, and does not ask that anything have it. */
+    /* NVIDIA's first extension passes the number itself, and does not ask that anything have it. After an error, the
+     * variable may only have lost its layout. */
     Intrinsic intrinsic = function_rows[call->signature->row].code;
-    if (intrinsic != INTRINSIC_TRACE_NV && intrinsic != INTRINSIC_EXECUTE_CALLABLE_NV)
+    if (intrinsic != INTRINSIC_TRACE_NV && intrinsic != INTRINSIC_EXECUTE_CALLABLE_NV && !module->job->error_count)
         report_error(module->job, call->arguments[index].range, "no %s variable above has layout(location = %ld)",
                      storage_keyword(storage), (long)location);
     return call->arguments[index].value;
@@ -183,8 +217,8 @@ static void check_call(const Call *call, Intrinsic intrinsic, Value *values) {
         break;
     case INTRINSIC_BEGIN_INVOCATION_INTERLOCK:
     case INTRINSIC_END_INVOCATION_INTERLOCK: check_interlock(call, intrinsic); break;
-    case INTRINSIC_CONTROL_BARRIER:
-    case INTRINSIC_SCOPED_MEMORY_BARRIER: known_semantics(call, call->count - 2, SEMANTICS_ORDERS); break;
+    case INTRINSIC_CONTROL_BARRIER: check_scoped_barrier(call, false); break;
+    case INTRINSIC_SCOPED_MEMORY_BARRIER: check_scoped_barrier(call, true); break;
     case INTRINSIC_DEBUG_PRINTF: check_printed(call); break;
     default: check_tensor_call(call, intrinsic, values);
     }

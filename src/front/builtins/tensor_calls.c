@@ -67,6 +67,16 @@ static void check_product(const Call *call) {
                      call->name);
 }
 
+static COLD const char *describe_function(Arena *arena, const Type *result, const Type *const *parameters,
+                                          uint32_t count) {
+    Text text = {.arena = arena};
+    text_printf(&text, "a function such as '%s f(", type_name(arena, result));
+    FOR_RANGE (i, count)
+        text_printf(&text, "%s%s", i ? ", " : "", parameters[i] ? type_name(arena, parameters[i]) : "Reference");
+    text_string(&text, ")'");
+    return text_finish(&text);
+}
+
 /* A NULL parameter type stands for any buffer reference. */
 static void require_function(const Call *call, uint32_t index, const Type *result, const Type *const *parameters,
                              uint32_t count) {
@@ -77,17 +87,13 @@ static void require_function(const Call *call, uint32_t index, const Type *resul
         return;
     const Function *function = call->builder->module->functions.items[name->immediate];
     bool fits = function->return_type == result && function->parameter_count == count;
-    Text wanted = {.arena = call->builder->module->arena};
-    text_printf(&wanted, "a function such as '%s f(", type_name(wanted.arena, result));
-    FOR_RANGE (i, count) {
-        const Parameter *given = fits ? &function->parameters[i] : NULL;
-        fits = fits && !passed_as_place(given) &&
+    for (uint32_t i = 0; fits && i < count; i++) {
+        const Parameter *given = &function->parameters[i];
+        fits = !passed_as_place(given) &&
                (parameters[i] ? given->type == parameters[i] : given->type->kind == TYPE_POINTER);
-        text_printf(&wanted, "%s%s", i ? ", " : "",
-                    parameters[i] ? type_name(wanted.arena, parameters[i]) : "Reference");
     }
-    text_string(&wanted, ")'");
-    require(call, fits, index, text_finish(&wanted));
+    if (!fits)
+        require(call, false, index, describe_function(call->builder->module->arena, result, parameters, count));
 }
 
 /* (result, matrix, function, anything that the function takes besides) */

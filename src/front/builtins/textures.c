@@ -110,7 +110,7 @@ typedef struct Recipe {
     unsigned dimensions; /* of an offset or a gradient */
     unsigned coordinates;
     unsigned variant;
-    Overload *overload;
+    GatedSignature *overload;
 } Recipe;
 
 static void add(Recipe *recipe, unsigned use, const Type *type, unsigned rules) {
@@ -354,7 +354,7 @@ static unsigned image_rules(const TextureRow *row) {
 }
 
 bool texture_overload(const Language *language, Module *module, const TextureRow *row, const Type *sampler,
-                      unsigned variant, Overload *overload) {
+                      unsigned variant, GatedSignature *overload) {
     ImageShape image = sampler->image;
     uint32_t shape = shape_bits[SHAPE_KEY(image.dimension, image.arrayed, image.multisampled, image.shadow)];
     bool samplerless = sampler->kind == TYPE_TEXTURE && !(row->form & IMAGE) && needs_no_sampler(row->access);

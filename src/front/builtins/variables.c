@@ -227,8 +227,7 @@ static unsigned allowed_redeclarations(const Language *language, const VariableR
 /* Two names for one value, such as gl_DrawID and gl_DrawIDARB, share a variable. */
 static Variable *existing_variable(const Module *module, const VariableRow *row, const char *name) {
     bool by_name = !row->number || row->number == BUILTIN_STATE || row->number == BUILTIN_BLOCK;
-    FOR_RANGE (i, module->variables.count) {
-        Variable *variable = module->variables.items[i];
+    FOR_EACH_VARIABLE (variable, module) {
         if (variable->qualifiers.builtin == row->number && variable->storage == row->storage &&
             (!by_name || same_string(variable->name, name)))
             return variable;

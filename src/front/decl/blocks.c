@@ -109,7 +109,9 @@ static void check_block_member(Parser *parser, Declarator *member, void *user) {
     Storage storage = member->storage = block->declarator.storage;
     if (!block->is_builtin)
         check_new_name(parser, member->name, member->range.first);
+    check_storable(parser, member);
     const Type *element = without_arrays(member->type);
+    /* A member may repeat the storage qualifier of its block, or of its buffer type. */
     if (specifiers->storage == block->declarator.specifiers->storage ||
         (element->kind == TYPE_BUFFER && specifiers->storage == element->length))
         specifiers->storage = STORAGE_PRIVATE;
@@ -164,13 +166,16 @@ static void check_unsized_members(Parser *parser, const Block *block, const Memb
     Storage storage = block->declarator.storage;
     bool ends_open = storage == STORAGE_BUFFER || storage == STORAGE_SHADER_RECORD || is_heap(storage) ||
                      has_extension(&parser->language, EXT_uniform_buffer_unsized_array);
+    /* Linking gives an array the size that its indices need, but only in a variable's block. */
+    bool is_sized_later =
+        !is_es(parser) && !is_heap(storage) && !has_slot(block->declarator.specifiers, SLOT_BUFFER_REFERENCE);
     FOR_EACH (const Member, member, members) {
         const Type *type = member->type;
         if (type->kind != TYPE_ARRAY || !(type->contents & HOLDS_UNSIZED_ARRAY) || block->is_builtin)
             continue;
         if (type->element->contents & HOLDS_UNSIZED_ARRAY && type->element->kind == TYPE_ARRAY)
             complain(parser, at(member->position), "only the outermost size of '%s' can be left out", member->name);
-        else if ((is_es(parser) || is_heap(storage)) && !(ends_open && member + 1 == member_end))
+        else if (!is_sized_later && !(ends_open && member + 1 == member_end))
             complain(parser, at(member->position),
                      "'%s' needs a size; only a buffer block's last member can do without", member->name);
     }
@@ -214,6 +219,15 @@ static SlotSet block_slots(const Parser *parser, Storage storage) {
     }
 }
 
+static BlockDefaults block_defaults(const Parser *parser, Storage storage) {
+    switch (storage) {
+    case STORAGE_UNIFORM: return parser->uniform_defaults;
+    case STORAGE_BUFFER: return parser->buffer_defaults;
+    case STORAGE_PUSH_CONSTANT: return (BlockDefaults){PACKING_STD430, parser->uniform_defaults.row_major};
+    default: return (BlockDefaults){is_heap(storage) ? PACKING_SCALAR : PACKING_STD430};
+    }
+}
+
 static void read_block_qualifiers(Parser *parser, Block *block) {
     Declarator *declarator = &block->declarator;
     Specifiers *specifiers = declarator->specifiers;
@@ -221,6 +235,8 @@ static void read_block_qualifiers(Parser *parser, Block *block) {
     if (special && declarator->storage == (special == STORAGE_PUSH_CONSTANT ? STORAGE_UNIFORM : STORAGE_BUFFER))
         declarator->storage = special;
     Storage storage = declarator->storage;
+    if (storage == STORAGE_SHADER_RECORD && parser->language.stage < SWZ_STAGE_RAY_GENERATION)
+        complain(parser, slot_range(specifiers, SLOT_BLOCK_STORAGE), "only a ray tracing stage has a shader record");
     uint32_t flags = block_flags(parser, storage);
     if (is_varying(storage) && !is_vulkan(parser))
         flags &= QUALIFIERS_AUXILIARY | QUALIFIER_PRECISE | QUALIFIER_PER_VERTEX | (since(parser, 420, 0) ? flags : 0);
@@ -232,12 +248,7 @@ static void read_block_qualifiers(Parser *parser, Block *block) {
         disapprove(parser, specifiers->range, "'%s' does not apply to a block; give it to the members",
                    precision_keyword(specifiers->precision));
     apply_layout(specifiers, &declarator->qualifiers);
-    BlockDefaults defaults = storage == STORAGE_UNIFORM ? parser->uniform_defaults
-                             : storage == STORAGE_BUFFER
-                                 ? parser->buffer_defaults
-                                 : (BlockDefaults){is_heap(storage) ? PACKING_SCALAR : PACKING_STD430};
-    if (storage == STORAGE_PUSH_CONSTANT)
-        defaults.row_major = parser->uniform_defaults.row_major;
+    BlockDefaults defaults = block_defaults(parser, storage);
     block->packing = (Packing)slot_or(specifiers, SLOT_PACKING, (int32_t)defaults.packing);
     block->row_major = slot_or(specifiers, SLOT_ROW_MAJOR, defaults.row_major);
     if (storage == STORAGE_UNIFORM && block->packing == PACKING_STD430 && has_slot(specifiers, SLOT_PACKING))
@@ -336,12 +347,24 @@ static const Type *parse_block_type(Parser *parser, Block *block, const char *na
         check_overlaps(parser, block, &members);
     const Type *type = block_type(parser->module, name, members.items, members.count, block->packing);
     check_type_size(parser, type, block->name_range);
+    if (block->end == INT32_MAX)
+        complain(parser, block->name_range, "the offsets in this block reach 2 GB");
     return type;
 }
 
 static void define_reference(Type *pointer, const Specifiers *specifiers, const Type *block) {
     pointer->element = block;
     pointer->length = (uint32_t)MAX(slot_or(specifiers, SLOT_REFERENCE_ALIGN, DEFAULT_REFERENCE_ALIGNMENT), 1);
+}
+
+void finish_buffer_references(Module *module) {
+    FOR_RANGE (i, module->types.count) {
+        Type *pointer = (Type *)module->types.items[i];
+        if (pointer->kind == TYPE_POINTER && !pointer->element) {
+            pointer->element = block_type(module, pointer->name, NULL, 0, PACKING_STD430);
+            pointer->length = DEFAULT_REFERENCE_ALIGNMENT;
+        }
+    }
 }
 
 COLD NO_INLINE const Type *parse_unnamed_reference(Parser *parser, Specifiers *specifiers) {

@@ -23,6 +23,9 @@ static bool parse_typeless(Parser *parser, Specifiers *specifiers) {
     } else if (follower == TOKEN_SEMICOLON && has_slot(specifiers, SLOT_BUFFER_REFERENCE)) {
         declare_buffer_reference(parser, specifiers, parser->token.identifier, token_range(&parser->token));
         advance(parser);
+    } else if (follower == TOKEN_SEMICOLON && has_slot(specifiers, SLOT_CONSTANT_ID) &&
+               has_builtin_prefix(parser->token.identifier)) {
+        specialize_builtin_constant(parser, specifiers);
     } else if ((follower == TOKEN_SEMICOLON || follower == TOKEN_COMMA) && !(symbol && symbol->kind == SYMBOL_TYPE)) {
         parse_requalification(parser, specifiers);
     } else {
@@ -38,10 +41,8 @@ static bool ends_after_struct(Parser *parser, const Specifiers *specifiers) {
 }
 
 static void parse_declarators(Parser *parser, Specifiers *specifiers, const Type *type) {
-    bool is_first = true;
     /* The grammar lets the first name be left out: `int, x;` */
-    if (accept(parser, TOKEN_COMMA))
-        is_first = false;
+    bool is_first = !accept(parser, TOKEN_COMMA);
     do {
         Range range = token_range(&parser->token);
         Identifier *name = expect_identifier(parser, "a name");
@@ -79,7 +80,7 @@ NO_INLINE bool parse_declaration(Parser *parser) {
         if (next_is(parser, TOKEN_IDENTIFIER) && parse_typeless(parser, &specifiers))
             return true;
     } else if (next_is(parser, TOKEN_FLAG) && parser->function) {
-        return false;
+        return false; /* a qualifier as an operator: `nonuniformEXT(x)` */
     }
     const Type *type = parse_type(parser, &specifiers);
     if (next_is(parser, TOKEN_LEFT_PAREN) && parser->function && !has_specifiers(&specifiers) &&
@@ -95,4 +96,11 @@ NO_INLINE bool parse_declaration(Parser *parser) {
         parse_declarators(parser, &specifiers, type);
     }
     return true;
+}
+
+void finish_declarations(Parser *parser) {
+    finish_local_size(parser);
+    finish_passthrough(parser);
+    check_primitive_indices(parser);
+    finish_buffer_references(parser->module);
 }

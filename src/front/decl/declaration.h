@@ -51,6 +51,7 @@ _Static_assert(SLOT_COUNT <= 64 && MODE_COUNT <= 64, "Specifiers has a bit for e
 #define SLOT_BIT(name) ((SlotSet)1 << SLOT_##name)
 #define MODE_BIT(name) ((uint64_t)1 << MODE_##name)
 #define HEAP_SLOTS (SLOT_BIT(DESCRIPTOR_HEAP) | SLOT_BIT(DESCRIPTOR_STRIDE))
+#define LOCAL_SIZE_MODES (MODE_BIT(LOCAL_SIZE_X) | MODE_BIT(LOCAL_SIZE_Y) | MODE_BIT(LOCAL_SIZE_Z))
 #define XFB_SLOTS (SLOT_BIT(XFB_BUFFER) | SLOT_BIT(XFB_OFFSET) | SLOT_BIT(XFB_STRIDE))
 
 typedef struct LayoutValue {
@@ -68,6 +69,7 @@ typedef struct Specifiers {
     uint8_t storage; /* a Storage or a StorageWord; STORAGE_PRIVATE if none */
     uint8_t precision;
     bool is_const, is_subroutine, defines_struct;
+    bool has_misfit;                               /* one that does not apply was reported */
     bool by_reference, is_literal, is_instruction; /* of GL_EXT_spirv_intrinsics, as are the next three */
     uint32_t opcode;
     Value instruction_set;
@@ -141,7 +143,13 @@ void size_per_vertex_array(Parser *parser, Variable *variable);
 /* A geometry shader that passes its primitive through need not say what it emits. */
 void finish_passthrough(Parser *parser);
 
+/* A mesh shader has an array of indices for each kind of primitive, and may use only its own kind's. */
+void check_primitive_indices(Parser *parser);
+
+/* ---- workgroups.c ---- */
+
 bool has_workgroups(const Parser *parser);
+void apply_local_size(Parser *parser, const Specifiers *specifiers);
 
 /* At the end of the source: a size that is not given is 1. */
 void finish_local_size(Parser *parser);
@@ -177,6 +185,9 @@ const Type *tensor_addressing_type(Parser *parser, SpelledType opcode, Expr *arg
 
 void parse_precision_statement(Parser *parser);
 
+/* After a mistake in what may have been a precision statement, so that its loss is not reported too. */
+COLD void assume_float_precision(Parser *parser);
+
 /* The stated or default precision of something of this type. */
 Precision resolve_precision(Parser *parser, const Specifiers *specifiers, const Type *type, Range range);
 
@@ -184,6 +195,9 @@ Precision resolve_precision(Parser *parser, const Specifiers *specifiers, const 
 
 /* False if it was the start of a constructor after all: the type is then pending. */
 bool parse_declaration(Parser *parser);
+
+/* At the end of the source: settles what no declaration did, and checks what only all of them can show. */
+void finish_declarations(Parser *parser);
 
 /* The rest of one declarator, after its name. */
 void declare_variable(Parser *parser, Specifiers *specifiers, const Type *base, Identifier *name, Range range);
@@ -197,6 +211,9 @@ void initialize_variable(Parser *parser, Variable *variable, const Expr *initial
 
 /* In OpenGL and ES, what is read before it is written is zero. */
 bool starts_at_zero(const Parser *parser, const Type *type);
+
+/* Reports a type that only a private variable may have. */
+void check_storable(Parser *parser, const Declarator *declarator);
 
 /* Makes the module's variable for a declarator. */
 Variable *new_global(Parser *parser, const Declarator *declarator);
@@ -243,6 +260,9 @@ void set_counter_defaults(Parser *parser, const Specifiers *specifiers);
 void parse_block(Parser *parser, Specifiers *specifiers);
 void declare_buffer_reference(Parser *parser, const Specifiers *specifiers, Identifier *name, Range range);
 
+/* A reference that was only ever declared points at a block with no members. */
+void finish_buffer_references(Module *module);
+
 /* A member's `layout(buffer_reference) buffer { ... }`, from the brace on. */
 const Type *parse_unnamed_reference(Parser *parser, Specifiers *specifiers);
 
@@ -253,9 +273,12 @@ Value parse_heap_offset(Parser *parser);
 void check_heap_member(Parser *parser, Declarator *member);
 void declare_buffer_type(Parser *parser, Identifier *name, Range range, const Declarator *instance);
 
-/* ---- micromap_mode.c ---- */
+/* ---- builtin_constants.c ---- */
 
-/* False for any other name. The declarator's type is NULL if the source gives none; otherwise this reads the value. */
+/* `layout(constant_id = 1) gl_MaxLights;`, from the name on. */
+void specialize_builtin_constant(Parser *parser, Specifiers *specifiers);
+
+/* `const bool gl_EnableOpacityMicromapEXT = true;`, after the name. False for any other name. */
 bool redeclare_micromap_mode(Parser *parser, Declarator *declarator);
 
 /* ---- redeclare.c ---- */
@@ -273,6 +296,13 @@ void parse_requalification(Parser *parser, Specifiers *specifiers);
 void check_invariant(Parser *parser, Storage storage, Range range);
 
 /* ---- functions.c ---- */
+
+/* In a list of parameters or arguments, `(void)` means `()`. */
+static inline void skip_lone_void(Parser *parser) {
+    if (next_is(parser, TOKEN_TYPE) && current_word(parser)->type == VOID_TYPE &&
+        peek(parser)->kind == TOKEN_RIGHT_PAREN)
+        advance(parser);
+}
 
 /* From the parameters' opening parenthesis on. */
 void parse_function(Parser *parser, Specifiers *specifiers, const Type *return_type, Identifier *name, Range range);

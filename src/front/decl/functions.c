@@ -10,8 +10,12 @@ typedef struct Prototype {
     Precision return_precision;
     Array(Parameter) parameters;
     Array(const Type *) types;
-    uint32_t literal_parameters, reference_parameters;
+    uint32_t literal_parameters, reference_parameters; /* a bit for each spirv_literal and spirv_by_reference */
 } Prototype;
+
+static bool is_main(const Prototype *prototype) {
+    return same_string(prototype->name->text, "main");
+}
 
 static Direction parameter_direction(Parser *parser, Specifiers *specifiers) {
     unsigned storage = specifiers->storage;
@@ -64,6 +68,8 @@ static NO_INLINE void parse_parameter(Parser *parser, Prototype *prototype) {
         check_parameter_type(parser, &parameter, direction);
     }
     uint32_t bit = prototype->parameters.count < 32 ? 1u << prototype->parameters.count : 0;
+    if (!bit && (specifiers.is_literal || specifiers.by_reference))
+        fail_not_implemented(parser->job, parameter.range, "this qualifier after the 32nd parameter");
     prototype->literal_parameters |= specifiers.is_literal ? bit : 0;
     prototype->reference_parameters |= specifiers.by_reference ? bit : 0;
     Precision precision = resolve_precision(parser, &specifiers, parameter.type, parameter.range);
@@ -78,9 +84,7 @@ static NO_INLINE void parse_parameter(Parser *parser, Prototype *prototype) {
 static void parse_parameters(Parser *parser, Prototype *prototype) {
     Position opener = parser->token.position;
     advance(parser);
-    if (next_is(parser, TOKEN_TYPE) && current_word(parser)->type == VOID_TYPE &&
-        peek(parser)->kind == TOKEN_RIGHT_PAREN)
-        advance(parser);
+    skip_lone_void(parser);
     if (!next_is(parser, TOKEN_RIGHT_PAREN)) {
         do
             parse_parameter(parser, prototype);
@@ -139,7 +143,8 @@ static Overload *new_overload(Parser *parser, const Prototype *prototype, bool i
     Overload *overload = NEW(parser->scratch, Overload);
     Function *function = overload->function =
         add_function(parser->module, prototype->name->text, prototype->return_type, prototype->range.first);
-    parser->module->functions.count -= !in_module;
+    if (!in_module)
+        parser->module->functions.count--;
     function->parameters = prototype->parameters.items;
     function->parameter_count = prototype->parameters.count;
     function->return_precision = prototype->return_precision;
@@ -290,7 +295,7 @@ static void define_function(Parser *parser, const Prototype *prototype, Overload
     function->parameters = prototype->parameters.items;
     function->position = prototype->range.first;
     function->precise_result = prototype->specifiers->flags & QUALIFIER_PRECISE;
-    if (same_string(function->name, "main"))
+    if (is_main(prototype))
         parser->module->main = function;
     parser->function = function;
     parser->has_returned = false;
@@ -303,25 +308,53 @@ static void define_function(Parser *parser, const Prototype *prototype, Overload
     parser->builder = globals;
 }
 
+/* What follows a function's head can only be a statement, so its brace was left out. */
+static bool lacks_opening_brace(const Parser *parser, const Prototype *prototype) {
+    unsigned kind = parser->token.kind;
+    if (kind != TOKEN_IDENTIFIER)
+        return (kind >= TOKEN_IF && kind <= TOKEN_JUMP) || (is_main(prototype) && at_type(parser));
+    const Symbol *symbol = parser->token.identifier->symbol;
+    return is_main(prototype) || !symbol || symbol->kind != SYMBOL_TYPE;
+}
+
+/* Stops where braces have gone astray, since all that follows would be misread. */
+static void check_placement(Parser *parser, const Prototype *prototype, bool defines) {
+    if (parser->function && defines) {
+        complain(parser, prototype->range, "a function cannot be defined inside another; is a '}' missing above?");
+        job_stop(parser->job);
+    }
+    if (!parser->function && lacks_opening_brace(parser, prototype)) {
+        missing_token(parser, TOKEN_LEFT_BRACE, 0);
+        job_stop(parser->job);
+    }
+    if (parser->function && since(parser, 120, 100))
+        disapprove(parser, prototype->range, "a prototype belongs at global scope; move it out of the function");
+}
+
+static void check_main(Parser *parser, Prototype *prototype) {
+    if ((prototype->return_type == VOID_TYPE || prototype->return_type == ERROR_TYPE) && !prototype->parameters.count)
+        return;
+    complain(parser, prototype->range, "'main' takes no parameters and returns nothing; write 'void main()'");
+    prototype->return_type = ERROR_TYPE;
+}
+
 /* function: parameters [ attributes ] ( ';' | body ) */
 NO_INLINE void parse_function(Parser *parser, Specifiers *specifiers, const Type *return_type, Identifier *name,
                               Range range) {
     Prototype prototype = {specifiers, name, range, return_type};
-    check_return_type(parser, &prototype);
     parse_parameters(parser, &prototype);
     if (at_attributes(parser))
         parse_attributes(parser, &(Hints){0});
-    bool defines = next_is(parser, TOKEN_LEFT_BRACE),
-         is_subroutine_type = specifiers->is_subroutine && !specifiers->subroutine_types.count;
-    if (parser->function && defines) {
-        complain(parser, range, "a function cannot be defined inside another; is a '}' missing above?");
-        job_stop(parser->job);
+    if (next_is(parser, TOKEN_ABANDONED)) {
+        declare_unchecked(parser, name, SYMBOL_ERROR, range.first);
+        return;
     }
-    if (parser->function && since(parser, 120, 100))
-        disapprove(parser, range, "a prototype belongs at global scope; move it out of the function");
-    if (same_string(name->text, "main") &&
-        ((return_type != VOID_TYPE && return_type != ERROR_TYPE) || prototype.parameters.count))
-        complain(parser, range, "'main' takes no parameters and returns nothing; write 'void main()'");
+    bool defines = next_is(parser, TOKEN_LEFT_BRACE);
+    bool is_subroutine_type = specifiers->is_subroutine && !specifiers->subroutine_types.count;
+    check_return_type(parser, &prototype);
+    check_placement(parser, &prototype, defines);
+    if (is_main(&prototype))
+        check_main(parser, &prototype);
     if (specifiers->is_subroutine && defines == is_subroutine_type)
         complain(parser, range,
                  defines ? "a subroutine type has no body" : "a function with subroutine(...) needs its body here");

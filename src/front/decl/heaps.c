@@ -30,14 +30,14 @@ COLD Value parse_heap_offset(Parser *parser) {
 }
 
 /* The first opaque type within this one that the heap cannot hold, or NULL. */
-static const Type *misfit(Parser *parser, const Type *type, Storage heap) {
+static const Type *misfit(const Type *type, Storage heap) {
     type = without_arrays(type);
     if (!(type->contents & HOLDS_OPAQUE))
         return NULL;
     if (type->kind == TYPE_STRUCT) {
         const Type *found = NULL;
         for (uint32_t i = 0; i < type->length && !found; i++)
-            found = misfit(parser, type->members[i].type, heap);
+            found = misfit(type->members[i].type, heap);
         return found;
     }
     bool is_resource = type->kind == TYPE_TEXTURE || type->kind == TYPE_IMAGE || type->kind == TYPE_BUFFER ||
@@ -47,7 +47,7 @@ static const Type *misfit(Parser *parser, const Type *type, Storage heap) {
 
 COLD void check_heap_member(Parser *parser, Declarator *member) {
     check_type_size(parser, member->type, member->range); /* which bounds the search */
-    const Type *wrong = misfit(parser, member->type, member->storage);
+    const Type *wrong = misfit(member->type, member->storage);
     int32_t size = member->qualifiers.descriptor_size = slot_or(member->specifiers, SLOT_DESCRIPTOR_SIZE, UNSET);
     if (wrong)
         complain(parser, member->range, "a %s block cannot hold '%s'", storage_keyword(member->storage),

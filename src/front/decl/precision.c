@@ -27,6 +27,14 @@ static Precision predeclared_precision(const Parser *parser, const Type *key) {
                                                                                                : PRECISION_NONE;
 }
 
+static void set_default_precision(Parser *parser, const Type *key, Precision precision) {
+    array_push(parser->scratch, &parser->precisions, (DefaultPrecision){key, precision});
+}
+
+void assume_float_precision(Parser *parser) {
+    set_default_precision(parser, FLOAT_TYPE, PRECISION_HIGH);
+}
+
 static void check_counter_precision(Parser *parser, const Type *key, Precision precision, Range range) {
     if (key->kind == TYPE_ATOMIC_COUNTER && precision != PRECISION_HIGH && is_es(parser))
         complain(parser, range, "an atomic counter can only be highp");
@@ -55,7 +63,7 @@ Precision resolve_precision(Parser *parser, const Specifiers *specifiers, const 
     complain(parser, range,
              "'%s' has no default precision here; add 'precision mediump %s;' above, or qualify this declaration",
              spell(parser, key), spell(parser, key));
-    array_push(parser->scratch, &parser->precisions, (DefaultPrecision){key, PRECISION_HIGH});
+    set_default_precision(parser, key, PRECISION_HIGH);
     return PRECISION_HIGH;
 }
 
@@ -64,6 +72,7 @@ void parse_precision_statement(Parser *parser) {
     advance(parser);
     if (!next_is(parser, TOKEN_PRECISION_QUALIFIER)) {
         syntax_error(parser, "'lowp', 'mediump' or 'highp'");
+        assume_float_precision(parser);
         return;
     }
     Precision precision = current_word(parser)->data;
@@ -72,10 +81,12 @@ void parse_precision_statement(Parser *parser) {
     const Type *type = parse_type(parser, NULL);
     if (precision_key(type) == type) {
         check_counter_precision(parser, type, precision, range_from(parser, start));
-        array_push(parser->scratch, &parser->precisions, (DefaultPrecision){type, precision});
+        set_default_precision(parser, type, precision);
     } else if (type != ERROR_TYPE) {
         complain(parser, range_from(parser, start),
                  "a default precision is for 'float', 'int' or an opaque type, not '%s'", spell(parser, type));
     }
     expect(parser, TOKEN_SEMICOLON);
+    if (type == ERROR_TYPE || next_is(parser, TOKEN_ABANDONED))
+        assume_float_precision(parser);
 }

@@ -14,8 +14,6 @@ void adopt_builtin_variable(Parser *parser, Symbol *symbol, Variable *variable) 
         variable->qualifiers.precision = PRECISION_NONE;
     if (variable->per_vertex)
         size_per_vertex_array(parser, variable);
-    if (variable->storage == STORAGE_OUTPUT)
-        variable->qualifiers.stream = parser->default_stream;
     bind_variable(symbol, variable);
     /* The members that the redeclaration has were made before it was recorded. */
     symbol->left_out = symbol->redeclaration & REDECLARE_IN_BLOCK &&
@@ -94,8 +92,8 @@ static void redeclare_builtin(Parser *parser, Symbol *symbol, Declarator *declar
     if (symbol->redeclaration & REDECLARE_IN_BLOCK &&
         parser->unnamed_block_redeclared[variable->storage == STORAGE_OUTPUT] &&
         !builtin_modes(variable->qualifiers.builtin)) {
-        complain(parser, declarator->range, "'%s' can be declared again only inside its block, since that is",
-                 variable->name);
+        complain(parser, declarator->range,
+                 "'%s' must be declared again inside its block, since the block is declared again", variable->name);
         return;
     }
     const char *what = arena_printf(parser->scratch, "'%s'", variable->name);
@@ -133,7 +131,7 @@ bool redeclare_variable(Parser *parser, Declarator *declarator) {
         return true;
     }
     if (symbol->depth != parser->depth || is_es(parser) || variable->storage != declarator->storage ||
-        !can_size(variable->type, declarator->type))
+        declarator->specifiers->is_const || !can_size(variable->type, declarator->type))
         return false;
     const Expr *initializer = parse_variable_initializer(parser, declarator);
     if (declarator->type == ERROR_TYPE)
@@ -160,33 +158,8 @@ static void take_qualifiers(Qualifiers *builtin, const Qualifiers *declared) {
     builtin->annotations = declared->annotations;
 }
 
-/* With no instance name, each member is a variable of its own. */
-static void redeclare_members(Parser *parser, const Declarator *block) {
-    int32_t xfb_offset = block->qualifiers.xfb_offset;
-    FOR_RANGE (i, block->type->length) {
-        const Member *member = &block->type->members[i];
-        Symbol *symbol = find_symbol(parser, identifier_with_text(member->name));
-        Variable *variable =
-            symbol && symbol->redeclaration & (REDECLARE_IN_BLOCK | REDECLARE_NEAR_BLOCK) ? symbol->variable : NULL;
-        if (!variable || variable->storage != block->storage) {
-            report_stray_member(parser, block->type, member);
-            continue;
-        }
-        if (variable->redeclared)
-            complain(parser, at(member->position), "'%s' is already declared again outside the block", member->name);
-        retype_builtin(parser, variable, member->type, at(member->position));
-        take_qualifiers(&variable->qualifiers, &member->qualifiers);
-        if (xfb_offset != UNSET) {
-            variable->qualifiers.xfb_offset =
-                member->qualifiers.xfb_offset == UNSET ? xfb_offset : member->qualifiers.xfb_offset;
-            xfb_offset = variable->qualifiers.xfb_offset + (int32_t)MIN(variable->type->scalar_count, 1024) * 4;
-        }
-        variable->redeclared = true;
-        variable->position = member->position;
-        bind_variable(symbol, variable);
-    }
-    FOR_EACH (Variable *, known, &parser->module->variables) {
-        Variable *variable = *known;
+static void hide_other_members(Parser *parser, const Declarator *block) {
+    FOR_EACH_VARIABLE (variable, parser->module) {
         Symbol *symbol = variable->qualifiers.builtin
                              ? preprocessor_intern(parser->preprocessor, variable->name, strlen(variable->name))->symbol
                              : NULL;
@@ -199,6 +172,39 @@ static void redeclare_members(Parser *parser, const Declarator *block) {
                      variable->name);
     }
     parser->unnamed_block_redeclared[block->storage == STORAGE_OUTPUT] = true;
+}
+
+/* With no instance name, each member is a variable of its own. */
+static void redeclare_members(Parser *parser, const Declarator *block) {
+    int32_t xfb_offset = block->qualifiers.xfb_offset;
+    bool has_stray = false;
+    FOR_RANGE (i, block->type->length) {
+        const Member *member = &block->type->members[i];
+        Symbol *symbol = find_symbol(parser, identifier_with_text(member->name));
+        Variable *variable =
+            symbol && symbol->redeclaration & (REDECLARE_IN_BLOCK | REDECLARE_NEAR_BLOCK) ? symbol->variable : NULL;
+        if (!variable || variable->storage != block->storage) {
+            report_stray_member(parser, block->type, member);
+            has_stray = true;
+            continue;
+        }
+        if (variable->redeclared)
+            complain(parser, at(member->position), "'%s' is already declared again outside the block", member->name);
+        retype_builtin(parser, variable, member->type, at(member->position));
+        take_qualifiers(&variable->qualifiers, &member->qualifiers);
+        if (xfb_offset != UNSET) {
+            variable->qualifiers.xfb_offset =
+                member->qualifiers.xfb_offset == UNSET ? xfb_offset : member->qualifiers.xfb_offset;
+            xfb_offset =
+                (int32_t)MIN(variable->qualifiers.xfb_offset + (int64_t)variable->type->scalar_count * 4, INT32_MAX);
+        }
+        variable->redeclared = true;
+        variable->position = member->position;
+        bind_variable(symbol, variable);
+    }
+    /* A stray member may be a misspelling of one that would now be hidden. */
+    if (!has_stray)
+        hide_other_members(parser, block);
 }
 
 static void redeclare_block_array(Parser *parser, const Declarator *block, Symbol *symbol) {
@@ -306,11 +312,6 @@ static void requalify(Parser *parser, Symbol *symbol, uint32_t flags, Range rang
 
 /* requalification: name { ',' name } */
 void parse_requalification(Parser *parser, Specifiers *specifiers) {
-    if (redeclare_micromap_mode(parser,
-                                &(Declarator){specifiers, parser->token.identifier, token_range(&parser->token)})) {
-        advance(parser);
-        return;
-    }
     uint32_t flags = specifiers->flags & (QUALIFIER_INVARIANT | QUALIFIER_PRECISE);
     if (!flags || specifiers->flags != flags || specifiers->storage || specifiers->is_const || specifiers->precision ||
         specifiers->slots || specifiers->modes) {

@@ -1,4 +1,4 @@
-/* The qualifiers before a type, and their order (GLSL 4.60, 4.3 and 4.11). */
+/* The qualifiers before a type, and their order (GLSL 4.60, 4.3 and 4.12). */
 #include "front/decl/declaration.h"
 
 /* The order that versions before 4.20 demand. A layout may stand anywhere before the auxiliary qualifier. */
@@ -41,15 +41,17 @@ static Rank add_flag(Parser *parser, Specifiers *specifiers, uint32_t flag, Rang
 
 static void add_storage(Parser *parser, Specifiers *specifiers, unsigned storage, Range range) {
     unsigned earlier = specifiers->storage;
-    if (storage >= WORD_ATTRIBUTE && storage <= WORD_VARYING && since(parser, 0, 300)) {
+    bool is_old_word = storage == WORD_ATTRIBUTE || storage == WORD_VARYING;
+    if (is_old_word && since(parser, 0, 300)) {
         complain(parser, range, "GLSL ES 3 has no '%s'; write '%s'", storage_word(storage),
                  storage == WORD_VARYING && in_stage(parser, SWZ_STAGE_VERTEX) ? "out" : "in");
-    } else if (storage >= WORD_ATTRIBUTE && storage <= WORD_VARYING && is_vulkan(parser) && since(parser, 420, 0)) {
+    } else if (is_old_word && is_vulkan(parser) && since(parser, 420, 0)) {
         wrong_dialect(parser, range, storage == WORD_VARYING ? "'varying'" : "'attribute'");
     }
+    bool is_in_and_out = MIN(earlier, storage) == STORAGE_INPUT && MAX(earlier, storage) == STORAGE_OUTPUT;
     if (!earlier)
         specifiers->storage = (uint8_t)storage;
-    else if (earlier + storage == STORAGE_INPUT + STORAGE_OUTPUT && since(parser, 420, 0))
+    else if (is_in_and_out && since(parser, 420, 0))
         specifiers->storage = WORD_INOUT;
     else if (earlier == WORD_VARYING && storage == STORAGE_OUTPUT && has_feature(parser, FEATURE_GPU_SHADER4) &&
              in_stage(parser, SWZ_STAGE_FRAGMENT))
@@ -90,14 +92,16 @@ static Rank parse_one_word(Parser *parser, Specifiers *specifiers, Range range) 
         add_storage(parser, specifiers, data, range);
         return RANK_STORAGE;
     }
-    if (kind == TOKEN_CONST ? specifiers->is_const : specifiers->precision != PRECISION_NONE)
-        complain(parser, range,
-                 kind == TOKEN_CONST ? "'const' is given twice" : "a declaration has only one precision qualifier");
-    if (kind == TOKEN_CONST)
+    if (kind == TOKEN_CONST) {
+        if (specifiers->is_const)
+            complain(parser, range, "'const' is given twice");
         specifiers->is_const = true;
-    else
-        specifiers->precision = (uint8_t)data;
-    return kind == TOKEN_CONST ? RANK_CONST : RANK_PRECISION;
+        return RANK_CONST;
+    }
+    if (specifiers->precision)
+        complain(parser, range, "a declaration has only one precision qualifier");
+    specifiers->precision = (uint8_t)data;
+    return RANK_PRECISION;
 }
 
 /* nonuniformEXT and its kin are also operators. */
@@ -134,14 +138,18 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers) {
     parser->has_precise |= (specifiers->flags & QUALIFIER_PRECISE) != 0;
 }
 
-static COLD void report_inapplicable(Parser *parser, Range range, const char *qualifier, const char *what) {
-    complain(parser, range, "'%s' does not apply to %s; remove it", qualifier, what);
+/* Several that do not apply most likely have one cause, such as a storage qualifier that was left out. */
+static COLD void report_inapplicable(Parser *parser, Specifiers *specifiers, Range range, const char *qualifier,
+                                     const char *what) {
+    if (!specifiers->has_misfit)
+        complain(parser, range, "'%s' does not apply to %s; remove it", qualifier, what);
+    specifiers->has_misfit = true;
 }
 
 void allow_flags(Parser *parser, Specifiers *specifiers, uint32_t flags, const char *what) {
     uint32_t extra = specifiers->flags & ~flags;
     if (extra)
-        report_inapplicable(parser, specifiers->range, qualifier_keyword(extra & (0 - extra)), what);
+        report_inapplicable(parser, specifiers, specifiers->range, qualifier_keyword(extra & (0 - extra)), what);
     specifiers->flags &= flags;
 }
 
@@ -151,7 +159,7 @@ void allow_layout(Parser *parser, Specifiers *specifiers, SlotSet slots, uint64_
     if (extra_slots || extra_modes) {
         const LayoutValue *extra =
             &specifiers->given[extra_slots ? __builtin_ctzll(extra_slots) : SLOT_COUNT + __builtin_ctzll(extra_modes)];
-        report_inapplicable(parser, at(extra->position), extra->name, what);
+        report_inapplicable(parser, specifiers, at(extra->position), extra->name, what);
     }
     specifiers->slots &= slots;
     specifiers->modes &= modes;
@@ -159,7 +167,7 @@ void allow_layout(Parser *parser, Specifiers *specifiers, SlotSet slots, uint64_
 
 void allow_no_storage(Parser *parser, Specifiers *specifiers, const char *what) {
     if (specifiers->storage || specifiers->is_const || specifiers->is_subroutine)
-        report_inapplicable(parser, specifiers->range,
+        report_inapplicable(parser, specifiers, specifiers->range,
                             specifiers->storage    ? storage_word(specifiers->storage)
                             : specifiers->is_const ? "const"
                                                    : "subroutine",

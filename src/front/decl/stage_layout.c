@@ -1,8 +1,6 @@
-/* Layouts for a whole stage, and the arrays and constants that they size (GLSL 4.60, 4.4.1 and 4.4.2). */
+/* Layouts for a whole stage, and the arrays that they size (GLSL 4.60, 4.4.1 and 4.4.2). */
 #include "front/decl/declaration.h"
-#include "front/specialization.h"
 
-#define LOCAL_SIZE_MODES (MODE_BIT(LOCAL_SIZE_X) | MODE_BIT(LOCAL_SIZE_Y) | MODE_BIT(LOCAL_SIZE_Z))
 #define LOCAL_SIZE_SLOTS (SLOT_BIT(SIZE_X_ID) | SLOT_BIT(SIZE_Y_ID) | SLOT_BIT(SIZE_Z_ID))
 #define TILE_RATE_MODES (MODE_BIT(TILE_RATE_X) | MODE_BIT(TILE_RATE_Y) | MODE_BIT(TILE_RATE_Z))
 #define WORKGROUP_MODES (LOCAL_SIZE_MODES | MODE_BIT(DERIVATIVE_GROUP))
@@ -92,16 +90,18 @@ void size_per_vertex_array(Parser *parser, Variable *variable) {
     fit_per_vertex_array(parser, variable, range);
     if (per_vertex_length(parser, variable))
         return;
-    FOR_EACH (Variable *, other, &parser->per_vertex_arrays) {
-        uint32_t length = (*other)->type->length;
-        if (!length || !variable->type->length || in_stage(parser, SWZ_STAGE_MESH))
-            continue;
-        if (length != variable->type->length)
-            complain(parser, range, "'%s' must have %lu elements, as '%s' has", variable->name, (unsigned long)length,
-                     (*other)->name);
-        break;
-    }
     array_push(parser->scratch, &parser->per_vertex_arrays, variable);
+    if (!variable->type->length || in_stage(parser, SWZ_STAGE_MESH))
+        return;
+    /* Until the layout comes, sizes must agree with the first that is stated, which is kept at the front. */
+    Variable *first = parser->per_vertex_arrays.items[0];
+    if (!first->type->length) {
+        parser->per_vertex_arrays.items[0] = variable;
+        *array_last(&parser->per_vertex_arrays) = first;
+    } else if (first->type->length != variable->type->length) {
+        complain(parser, range, "'%s' must have %lu elements, as '%s' has", variable->name,
+                 (unsigned long)first->type->length, first->name);
+    }
 }
 
 /* ---- Modes ---- */
@@ -166,108 +166,35 @@ void finish_passthrough(Parser *parser) {
     set_mode(modes, MODE_MAX_VERTICES, (int32_t)primitive_vertex_count(output), modes->positions[MODE_INPUT_PRIMITIVE]);
 }
 
-/* ---- Workgroups ---- */
-
-bool has_workgroups(const Parser *parser) {
-    return input_layouts[parser->language.stage].slots == LOCAL_SIZE_SLOTS;
-}
-
-static void specialize_local_size(Module *module, unsigned axis, uint32_t id, Position position) {
-    Mode mode = MODE_LOCAL_SIZE_X + axis;
-    Value fixed = fixed_specialization(module, id, UINT_TYPE),
-          size = constant_uint(module, (uint32_t)mode_or(&module->modes, mode, 1));
-    if (fixed)
-        set_mode(&module->modes, mode, (int32_t)constant_integer(module, fixed), position);
-    else
-        module->local_size[axis] = intern_global(module, OP_SPEC_CONSTANT, UINT_TYPE, id, &size, 1);
-}
-
-static COLD void report_early_workgroup_size(Parser *parser, Range range) {
-    complain(parser, range, "'gl_WorkGroupSize' is not known above the layout that gives the local size");
-}
-
-static bool has_specialized_local_size(const Module *module) {
-    return module->local_size[0] || module->local_size[1] || module->local_size[2];
-}
-
-static bool has_local_size(const Module *module) {
-    return module->modes.stated & LOCAL_SIZE_MODES || has_specialized_local_size(module);
-}
-
-static void apply_local_size(Parser *parser, const Specifiers *specifiers) {
-    Module *module = parser->module;
-    Position position = specifiers->range.first;
-    uint64_t invocations = 1;
-    FOR_RANGE (axis, 3) {
-        Mode mode = MODE_LOCAL_SIZE_X + axis;
-        /* Each declaration gives all three, except that glslang lets Vulkan shaders give them one at a time. */
-        if (!(specifiers->modes >> mode & 1) && !is_vulkan(parser) && specifiers->modes & LOCAL_SIZE_MODES)
-            record_mode(parser, mode, 1, position);
-        invocations *= (uint64_t)mode_or(&module->modes, mode, 1);
-        if (has_slot(specifiers, SLOT_SIZE_X_ID + axis))
-            parser->local_size_ids[axis] = specifiers->given[SLOT_SIZE_X_ID + axis].value;
-        if (parser->local_size_ids[axis] != UNSET)
-            specialize_local_size(module, axis, (uint32_t)parser->local_size_ids[axis], position);
-    }
-    if (invocations > (uint64_t)parser->job->limits[LIMIT_MAX_COMPUTE_WORK_GROUP_INVOCATIONS] && !is_vulkan(parser))
-        report_limit(parser->job, specifiers->range, LIMIT_MAX_COMPUTE_WORK_GROUP_INVOCATIONS,
-                     "the size of the workgroup");
-    if (has_mode(&module->modes, MODE_LOCAL_SIZE_VARIABLE) && module->modes.stated & LOCAL_SIZE_MODES)
-        complain(parser, specifiers->range, "a workgroup's size cannot be both fixed and variable");
-}
-
-void finish_local_size(Parser *parser) {
-    Module *module = parser->module;
-    Modes *modes = &module->modes;
-    if (!has_local_size(module))
+void check_primitive_indices(Parser *parser) {
+    const Modes *modes = &parser->module->modes;
+    if (!in_stage(parser, SWZ_STAGE_MESH) || !has_mode(modes, MODE_OUTPUT_PRIMITIVE))
         return;
-    if (parser->early_workgroup_size)
-        report_early_workgroup_size(parser, at(parser->early_workgroup_size));
-    for (Mode mode = MODE_LOCAL_SIZE_X; mode <= MODE_LOCAL_SIZE_Z; mode++)
-        if (!has_mode(modes, mode))
-            set_mode(modes, mode, 1, 0);
-    if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || has_specialized_local_size(module))
-        return;
-    const int32_t *size = &modes->values[MODE_LOCAL_SIZE_X];
-    Range range = at(modes->positions[MODE_DERIVATIVE_GROUP]);
-    if (modes->values[MODE_DERIVATIVE_GROUP] == DERIVATIVE_GROUP_QUADS && (size[0] % 2 || size[1] % 2))
-        complain(parser, range, "derivatives by quads need an even local_size_x and local_size_y");
-    else if ((int64_t)size[0] * size[1] % 4 * size[2] % 4)
-        complain(parser, range, "derivatives need a workgroup whose size is a multiple of 4");
-}
-
-Expr *make_workgroup_size(Parser *parser, Range range) {
-    Module *module = parser->module;
-    if (!has_local_size(module)) {
-        if (!is_vulkan(parser)) {
-            report_early_workgroup_size(parser, range);
-            return error_expr(parser, range);
-        }
-        parser->early_workgroup_size = range.first; /* right only if no layout follows */
+    Primitive stated = modes->values[MODE_OUTPUT_PRIMITIVE];
+    FOR_EACH_VARIABLE (variable, parser->module) {
+        Builtin builtin = variable->qualifiers.builtin;
+        Primitive needed = builtin == BUILTIN_PRIMITIVE_POINT_INDICES      ? PRIMITIVE_POINTS
+                           : builtin == BUILTIN_PRIMITIVE_LINE_INDICES     ? PRIMITIVE_LINES
+                           : builtin == BUILTIN_PRIMITIVE_TRIANGLE_INDICES ? PRIMITIVE_TRIANGLES
+                                                                           : stated;
+        if (needed != stated && variable->use.flags)
+            complain(parser, at(variable->use.position), "'%s' needs layout(%s) out, but this shader's output is %s",
+                     variable->name, primitive_keyword(needed), primitive_keyword(stated));
     }
-    const Type *type = vector_type(SCALAR_UINT, 3);
-    Value sizes[3];
-    FOR_RANGE (axis, 3)
-        sizes[axis] = module->local_size[axis]
-                          ? module->local_size[axis]
-                          : constant_uint(module, (uint32_t)mode_or(&module->modes, MODE_LOCAL_SIZE_X + axis, 1));
-    Value known = evaluate(module, OP_CONSTRUCT, type, 0, sizes, 3);
-    Expr *expr = value_expr(parser, known ? known : intern_global(module, OP_CONSTRUCT, type, 0, sizes, 3), range);
-    expr->precision = parser->precision_matters ? PRECISION_HIGH : PRECISION_NONE;
-    return expr;
 }
 
 /* ---- Declarations of qualifiers alone ---- */
 
 static void declare_stage_layout(Parser *parser, Specifiers *specifiers, bool is_input) {
     StageLayout allowed = (is_input ? input_layouts : output_layouts)[parser->language.stage];
-    uint32_t capture = is_input ? 0
-                                : varying_slots(parser, STORAGE_OUTPUT) &
-                                      (SLOT_BIT(XFB_BUFFER) | SLOT_BIT(XFB_STRIDE) | SLOT_BIT(STREAM));
+    SlotSet capture = is_input ? 0
+                               : varying_slots(parser, STORAGE_OUTPUT) &
+                                     (SLOT_BIT(XFB_BUFFER) | SLOT_BIT(XFB_STRIDE) | SLOT_BIT(STREAM));
     const char *what = arena_printf(parser->scratch, "the %s of a %s shader as a whole", is_input ? "input" : "output",
                                     stage_description(parser->language.stage));
     allow_layout(parser, specifiers, allowed.slots | capture,
                  allowed.modes | (is_input ? MODE_BIT(QUAD_DERIVATIVES) : 0), what);
+    uint64_t stated_before = parser->module->modes.stated;
     apply_modes(parser, specifiers);
     if (has_slot(specifiers, SLOT_PRIMITIVE)) {
         const LayoutValue *primitive = &specifiers->given[SLOT_PRIMITIVE];
@@ -289,8 +216,9 @@ static void declare_stage_layout(Parser *parser, Specifiers *specifiers, bool is
         parser->default_xfb_buffer = slot_or(specifiers, SLOT_XFB_BUFFER, parser->default_xfb_buffer);
         parser->default_stream = slot_or(specifiers, SLOT_STREAM, parser->default_stream);
     }
-    FOR_EACH (Variable *, array, &parser->per_vertex_arrays)
-        fit_per_vertex_array(parser, *array, specifiers->range);
+    if (parser->module->modes.stated != stated_before)
+        FOR_EACH_HELD (Variable, array, &parser->per_vertex_arrays)
+            fit_per_vertex_array(parser, array, specifiers->range);
 }
 
 static void declare_block_defaults(Parser *parser, Specifiers *specifiers, bool is_uniform) {

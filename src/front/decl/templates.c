@@ -3,7 +3,6 @@
 
 enum { MOST_TENSOR_DIMENSIONS = 5, MOST_VIEW_PARAMETERS = 2 + MOST_TENSOR_DIMENSIONS, MOST_CLAMP_MODE = 4 };
 
-/* NULL after an error. */
 /* The scalar that a spirv_type() spells, if it spells one. */
 static const Type *spelled_scalar(const Module *module, const Type *type) {
     uint64_t literals[2] = {0};
@@ -24,6 +23,7 @@ static const Type *spelled_scalar(const Module *module, const Type *type) {
     return type;
 }
 
+/* NULL after an error. */
 static const Type *parse_component_type(Parser *parser, bool may_be_bool) {
     Range range = token_range(&parser->token);
     enter_nesting(parser);
@@ -66,6 +66,25 @@ static const Type *parse_component_width(Parser *parser, Template template) {
     return NULL;
 }
 
+static Value parse_matrix_parameter(Parser *parser, unsigned index) {
+    static const struct {
+        uint32_t least, most;
+        char wanted[40];
+    } rules[] = {{2, 3, "gl_ScopeWorkgroup or gl_ScopeSubgroup"},
+                 {1, INT32_MAX, "at least 1"},
+                 {1, INT32_MAX, "at least 1"},
+                 {0, 2, "one of the gl_MatrixUse constants"}};
+    Position position = peek(parser)->position;
+    Value value = parse_next_parameter(parser, true);
+    if (!value || !is_constant(parser->module, value))
+        return value;
+    int64_t number = constant_integer(parser->module, value);
+    if (number >= rules[index].least && number <= rules[index].most)
+        return value;
+    complain(parser, range_from(parser, position), "this must be %s", rules[index].wanted);
+    return NO_VALUE;
+}
+
 /* component ',' scope ',' rows ',' columns [ ',' use ] */
 static const Type *parse_matrix(Parser *parser, Template template) {
     bool has_use = template == TEMPLATE_MATRIX;
@@ -74,7 +93,7 @@ static const Type *parse_matrix(Parser *parser, Template template) {
     Type matrix = {.kind = TYPE_COOPERATIVE_MATRIX, .parameters = parameters, .parameter_count = has_use ? 4 : 3};
     bool valid = component;
     FOR_RANGE (i, matrix.parameter_count)
-        valid &= (parameters[i] = parse_next_parameter(parser, true)) != NO_VALUE;
+        valid &= (parameters[i] = parse_matrix_parameter(parser, i)) != NO_VALUE;
     if (!valid)
         return ERROR_TYPE;
     matrix.scalar = component->scalar;

@@ -1,6 +1,7 @@
 /* Type specifiers: names, structs and array sizes (GLSL 4.60, 4.1). */
 #include "front/decl/declaration.h"
 
+/* The names of any further members go into a map. */
 enum { MOST_MEMBERS_COMPARED = 32 };
 
 void check_type_size(Parser *parser, const Type *type, Range range) {
@@ -100,6 +101,15 @@ static void parse_member_declaration(Parser *parser, Members *members, StringMap
     expect(parser, TOKEN_SEMICOLON);
 }
 
+/* What ends a struct or a block, `;` or `name;`, where a member should begin. All that follows would be misread. */
+static void check_not_left_open(Parser *parser) {
+    bool at_new_name = next_is(parser, TOKEN_IDENTIFIER) && !parser->token.identifier->symbol;
+    if ((at_new_name ? peek(parser) : &parser->token)->kind == TOKEN_SEMICOLON) {
+        syntax_error(parser, "a member's type or '}'");
+        job_stop(parser->job);
+    }
+}
+
 /* members: '{' member-declaration { member-declaration } '}' */
 Members parse_members(Parser *parser, MemberCheck *check, void *user) {
     Members members = {0};
@@ -111,6 +121,7 @@ Members parse_members(Parser *parser, MemberCheck *check, void *user) {
     if (next_is(parser, TOKEN_RIGHT_BRACE))
         complain(parser, at(opener), "a struct or a block needs at least one member");
     for (uint32_t braces = parser->open_braces; !next_is(parser, TOKEN_RIGHT_BRACE) && !at_end(parser);) {
+        check_not_left_open(parser);
         parse_member_declaration(parser, &members, &names, check, user);
         if (next_is(parser, TOKEN_ABANDONED)) {
             parser->has_lost_members = true;
@@ -128,8 +139,10 @@ Members parse_members(Parser *parser, MemberCheck *check, void *user) {
 static void check_struct_member(Parser *parser, Declarator *member, void *user) {
     (void)user;
     Specifiers *specifiers = member->specifiers;
-    bool is_handle = is_bindless(parser) || has_feature(parser, FEATURE_HEAP_BLOCKS);
     check_new_name(parser, member->name, member->range.first);
+    if (LIKELY(!has_specifiers(specifiers) && !(member->type->contents & (HOLDS_OPAQUE | HOLDS_UNSIZED_ARRAY))))
+        return;
+    bool is_handle = is_bindless(parser) || has_feature(parser, FEATURE_HEAP_BLOCKS);
     allow_no_storage(parser, specifiers, "a struct's member");
     allow_flags(parser, specifiers, QUALIFIER_PRECISE | (is_handle ? opaque_flags(member->type) : 0),
                 "a struct's member");
@@ -173,6 +186,8 @@ static const Type *parse_type_name(Parser *parser) {
     else if (symbol->kind != SYMBOL_ERROR)
         complain(parser, range, "expected a type, but '%s' is not one", name->text);
     advance(parser);
+    if (next_is(parser, TOKEN_PRECISION_QUALIFIER))
+        assume_float_precision(parser);
     /* Unless a declarator follows, the word was more likely a qualifier. */
     if (!next_is(parser, TOKEN_IDENTIFIER) || peek(parser)->kind == TOKEN_IDENTIFIER ||
         peek(parser)->kind == TOKEN_LEFT_BRACE)

@@ -4,13 +4,21 @@
 
 enum { PRIVATE_FLAGS = QUALIFIER_PRECISE | QUALIFIER_NONUNIFORM };
 
+void check_storable(Parser *parser, const Declarator *declarator) {
+    if (without_arrays(declarator->type)->kind == TYPE_COOPERATIVE_MATRIX)
+        complain(parser, declarator->range, "a cooperative matrix cannot be '%s'; load and store it with its functions",
+                 storage_keyword(declarator->storage));
+    else if (declarator->type->contents & HOLDS_SUB_BYTE && without_arrays(declarator->type)->kind != TYPE_BLOCK)
+        complain(parser, declarator->range, "a 4- or 6-bit float cannot be '%s'; pack it into an integer",
+                 storage_keyword(declarator->storage));
+}
+
 Variable *new_global(Parser *parser, const Declarator *declarator) {
     Variable *variable = add_variable(parser->module, declarator->name ? declarator->name->text : "", declarator->type,
                                       declarator->storage, declarator->range.first);
     variable->qualifiers = declarator->qualifiers;
-    if (UNLIKELY(declarator->type->contents & HOLDS_SUB_BYTE) && declarator->storage != STORAGE_PRIVATE)
-        complain(parser, declarator->range, "a 4- or 6-bit float cannot be '%s'; pack it into an integer",
-                 storage_keyword(declarator->storage));
+    if (declarator->storage != STORAGE_PRIVATE)
+        check_storable(parser, declarator);
     if (is_spelled_builtin(&variable->qualifiers))
         variable->qualifiers.builtin = BUILTIN_SPELLED;
     if (variable->qualifiers.flags & QUALIFIER_PER_VIEW)
