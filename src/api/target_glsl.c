@@ -3,6 +3,7 @@
 #include "api/pipeline.h"
 #include "api/read_back.h"
 #include "back/glsl/glsl.h"
+#include "front/builtins.h"
 #include "link/prepare/glsl_interface.h"
 #include "lower/lower.h"
 #include "lower/older_glsl.h"
@@ -97,6 +98,7 @@ void compile_to_glsl(Job *job, Program *program, Outputs *outputs) {
         after_step(module, "lowering for the version");
         if (dump_instead(job, outputs, module))
             continue;
+        target.builtin_family = builtin_family;
         Text text = glsl_write(module, target);
         if (!native)
             read_back(module, &text);
