@@ -14,6 +14,17 @@ from tests.support.vulkan import Binding, Resources
 
 COMPUTE = "layout(local_size_x = 1) in;\n"
 NARROW = "#extension GL_EXT_shader_16bit_storage : require\n#extension GL_EXT_shader_8bit_storage : require\n"
+OP_CONSTANT, OP_TRACE_MOTION_REORDER_EXECUTE = 43, 5312
+
+
+def instructions(module):
+    """The opcode and the operands of each."""
+    words, found = struct.unpack(f"{len(module) // 4}I", module)[5:], []
+    while words:
+        length, opcode = divmod(words[0], 1 << 16)
+        found.append((opcode, words[1:length]))
+        words = words[length:]
+    return found
 
 
 class Case(unittest.TestCase):
@@ -84,6 +95,14 @@ class NarrowNumbers(Case):
         for result in results({"comp": self.MOVES}, Resources({(0, 0): Binding("storage", [data])})):
             self.assertEqual(struct.unpack("9x B e f", result.buffers[0, 0, 0]), (253, 1.5, 2045.5))
 
+    def test_an_unsigned_index_stays_positive(self):
+        text = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n" + COMPUTE + """
+            layout(binding = 0) buffer Data { uint8_t index; int found; int table[256]; };
+            void main() { found = table[index + uint8_t(1)]; }"""
+        data = struct.pack("B i 256i", 199, 0, *range(256))
+        for result in results({"comp": text}, Resources({(0, 0): Binding("storage", [data])})):
+            self.assertEqual(struct.unpack_from("4x i", result.buffers[0, 0, 0]), (200,))
+
     def test_arithmetic_needs_its_capability(self):
         text = ("#extension GL_EXT_shader_explicit_arithmetic_types : require\n" + COMPUTE
                 + "layout(binding = 0) buffer Data { float16_t h; int16_t s, t; }; void main() { h *= h; s = t; }")
@@ -105,6 +124,32 @@ class Declarations(Case):
             void main() { color = texture(sampler2D(images[nonuniformEXT(index)], state), vec2(0)); }""", stage="frag")
         self.assertIn(f"OpDecorate {re.search(r'(%[0-9]+) = OpSampledImage', listing)[1]} NonUniform", listing)
         self.assertIn("SampledImageArrayNonUniformIndexing", listing)
+
+    def test_nonuniform_reaches_into_a_function(self):
+        listing = self.listing("""#extension GL_EXT_nonuniform_qualifier : require
+            layout(binding = 0) uniform sampler2D images[];
+            layout(location = 0) flat in int index; layout(location = 0) out vec4 color;
+            vec4 look(sampler2D image) { return texture(image, vec2(0)); }
+            void main() { color = look(images[nonuniformEXT(index)]); }""", "-O0", stage="frag")
+        self.assertIn(f"OpDecorate {re.search(r'OpImageSampleImplicitLod %v4float (%[0-9]+)', listing)[1]} NonUniform",
+                      listing)
+
+    def test_a_block_by_vertex_says_so_on_its_variable(self):
+        listing = self.listing("""#extension GL_EXT_fragment_shader_barycentric : require
+            layout(location = 0) pervertexEXT in Corner { vec4 tint; } corners[]; layout(location = 0) out vec4 color;
+            void main() { color = corners[2].tint; }""", stage="frag")
+        self.assertEqual(re.findall(r"Op\w+ .* PerVertexKHR", listing), ["OpDecorate %corners PerVertexKHR"])
+
+    def test_what_acts_without_code_is_kept(self):
+        listing = self.listing("""#extension GL_NV_geometry_shader_passthrough : require
+            #extension GL_NV_viewport_array2 : require
+            layout(triangles) in;
+            layout(passthrough) in gl_PerVertex { vec4 gl_Position; } gl_in[];
+            layout(passthrough, location = 0) in vec4 tint[];
+            layout(viewport_relative) out highp int gl_Layer;
+            void main() { gl_ViewportMask[0] = 3; }""", stage="geom")
+        for decoration in ("%gl_in PassthroughNV", "%tint PassthroughNV", "%gl_Layer ViewportRelativeNV"):
+            self.assertIn(decoration, listing)
 
     def test_coherence_follows_the_memory_model(self):
         text = COMPUTE + "layout(binding = 0) coherent buffer Data { int a, b; }; void main() { a = b; }"
@@ -173,6 +218,22 @@ class Code(Case):
         listing = self.listing(self.LOOP, "-Os")
         target = re.search(r"OpLoopMerge %\w+ (%\w+)", listing)[1]
         self.assertRegex(listing, rf"{target} = OpLabel\n.*OpIAdd.*\n *OpBranch ")
+
+    def test_a_reordering_hint_follows_the_payload(self):
+        source = self.source("""#extension GL_EXT_ray_tracing : require
+            #extension GL_EXT_shader_invocation_reorder : require
+            #extension GL_NV_ray_tracing_motion_blur : require
+            layout(binding = 0) uniform accelerationStructureEXT scene; layout(location = 1) rayPayloadEXT vec4 payload;
+            void main() {
+                hitObjectEXT hit;
+                hitObjectTraceMotionReorderExecuteEXT(hit, scene, 0, 0, 0, 0, 0, vec3(0), 0, vec3(1), 9, 2, 5, 3, 1);
+            }""", "rgen")
+        compiler.swizzle("compile", source, "--target", "vulkan1.2", "-o", self.module)
+        # Older SPIRV-Tools cannot read this module.
+        code = instructions(self.module.read_bytes())
+        constants = {operands[1]: operands[2] for opcode, operands in code if opcode == OP_CONSTANT}
+        trace, = (operands for opcode, operands in code if opcode == OP_TRACE_MOTION_REORDER_EXECUTE)
+        self.assertEqual([constants.get(operand) for operand in trace[-3:]], [None, 5, 3])
 
     def test_debug_information(self):
         (self.folder / "part.glsl").write_text("int twice(int x) { return x + x; }\n")

@@ -163,8 +163,7 @@ static uint32_t builtin_capability(const Writer *writer, Builtin builtin) {
     return in_ballot && writer->version < 130 ? SpvCapabilitySubgroupBallotKHR : usual;
 }
 
-void spirv_use_builtin(Writer *writer, Builtin builtin, Storage storage) {
-    (void)storage;
+void spirv_use_builtin(Writer *writer, Builtin builtin) {
     if (!rows[builtin].capability)
         return;
     spirv_capability(writer, builtin_capability(writer, builtin));
@@ -185,9 +184,9 @@ static Builtin source_builtin(Builtin builtin) {
 }
 
 static Variable *find_or_add_input(Module *module, Builtin builtin, const char *name, const Type *type) {
-    FOR_RANGE (i, module->variables.count)
-        if (module->variables.items[i]->qualifiers.builtin == builtin && !module->variables.items[i]->removed)
-            return module->variables.items[i];
+    FOR_EACH_VARIABLE (variable, module)
+        if (variable->qualifiers.builtin == builtin)
+            return variable;
     Variable *input = add_variable(module, name, type, STORAGE_INPUT, 0);
     input->qualifiers.builtin = builtin;
     input->use.flags = USE_READ;
@@ -218,6 +217,7 @@ static void derive_input(Module *module, Variable *variable, Builtin source) {
 }
 
 void spirv_derive_inputs(Module *module) {
+    /* The list grows meanwhile. */
     FOR_RANGE (i, module->variables.count) {
         Variable *variable = module->variables.items[i];
         Builtin source = source_builtin(variable->qualifiers.builtin);

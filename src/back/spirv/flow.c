@@ -338,16 +338,20 @@ static void open_region(Writer *writer, Value value) {
 
 /* ---- Jumps ---- */
 
+static const Variable *task_payload(const Module *module) {
+    FOR_EACH_VARIABLE (variable, module)
+        if (variable->storage == STORAGE_TASK_PAYLOAD)
+            return variable;
+    return NULL;
+}
+
 static void terminate(Writer *writer, SpvOp op, const Inst *inst) {
     uint32_t words[INLINE_OPERANDS + 1], count = 0;
     for (; inst && operand(inst, count); count++)
         words[count] = spirv_value(writer, inst->few[count]);
-    if (op == SpvOpEmitMeshTasksEXT)
-        FOR_RANGE (i, writer->module->variables.count) {
-            const Variable *variable = writer->module->variables.items[i];
-            if (variable->storage == STORAGE_TASK_PAYLOAD && !variable->removed && count == inst->count)
-                words[count++] = spirv_value(writer, variable->value);
-        }
+    const Variable *payload = op == SpvOpEmitMeshTasksEXT ? task_payload(writer->module) : NULL;
+    if (payload)
+        words[count++] = spirv_value(writer, payload->value);
     if (op == SpvOpTerminateInvocation && writer->version < 160)
         spirv_extension(writer, "SPV_KHR_terminate_invocation");
     spirv_emit(writer, SECTION_CODE, op, words, count);

@@ -124,8 +124,7 @@ static Id write_spelled_instruction(Writer *writer, const Inst *inst) {
         if (argument->op == OP_LITERAL) {
             spirv_append_literal(writer, &words, value);
         } else {
-            bool is_handle = is_opaque(argument->type) && argument->type->kind < TYPE_RAY_QUERY;
-            Id id = is_handle ? spirv_load(writer, value) : spirv_value(writer, value);
+            Id id = is_handle(argument->type) ? spirv_load(writer, value) : spirv_value(writer, value);
             array_push(writer->arena, &words, id);
         }
     }
@@ -238,8 +237,8 @@ static void write_function(Writer *writer, const Function *function) {
 
 void spirv_write_functions(Writer *writer) {
     uint32_t longest = 0;
-    FOR_RANGE (i, writer->module->functions.count)
-        longest = MAX(longest, writer->module->functions.items[i]->body.count);
+    FOR_EACH_FUNCTION (function, writer->module)
+        longest = MAX(longest, function->body.count);
     writer->slots = NEW_UNINITIALIZED(writer->arena, Slot, longest);
     writer->demands = NEW_UNINITIALIZED(writer->arena, uint8_t, longest);
     /* The list grows meanwhile. */

@@ -141,7 +141,7 @@ COLD void spirv_step_in_heap_block(Writer *writer, Value place) {
     words[1] = heap_type(writer, insts[block].type, data_form, UNSET).id;
     words[2] = writer->slots[block].id;
     for (uint32_t i = count; i-- > FIRST_INDEX; inst = &insts[inst->few[0]])
-        words[i] = inst->op == OP_MEMBER ? spirv_index(writer, inst->immediate) : spirv_value(writer, inst->few[1]);
+        words[i] = inst->op == OP_MEMBER ? spirv_index(writer, inst->immediate) : spirv_element_index(writer, inst);
     slot->id = spirv_result(writer, SpvOpUntypedAccessChainKHR, words, count);
 }
 

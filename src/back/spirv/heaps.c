@@ -67,7 +67,7 @@ Id spirv_heap_element(Writer *writer, const Inst *inst, const Slot *slot) {
     const Variable *variable = place_variable(writer->function, inst->few[0]);
     Id descriptor = SPIRV_RESULT(writer, SpvOpUntypedAccessChainKHR, spirv_heap_pointer_type(writer),
                                  view_type(writer, variable, slot), spirv_value(writer, variable->value),
-                                 spirv_index(writer, 0), spirv_value(writer, inst->few[1]));
+                                 spirv_index(writer, 0), spirv_element_index(writer, inst));
     if (inst->type->kind != TYPE_BLOCK)
         return descriptor;
     Id block = spirv_type_in_form(writer, inst->type, slot->form);

@@ -93,8 +93,8 @@ static void add_last_operands(Access *access) {
         spirv_capability(writer, SpvCapabilityMinLod);
     add_optional(access, TEXTURE_LEAST_LOD, SpvImageOperandsMinLodMask);
     uint32_t flags = spirv_slot(writer, operand(access->inst, TEXTURE_SAMPLER))->flags;
-    if (writer->memory_model && access->image->kind == TYPE_IMAGE)
-        add_coherence(access, flags);
+    if (writer->memory_model)
+        add_coherence(access, access->image->kind == TYPE_IMAGE ? flags : flags & QUALIFIER_NONPRIVATE);
     if (flags & QUALIFIER_NONTEMPORAL && writer->version >= 160)
         add_flag(access, SpvImageOperandsNontemporalMask);
 }

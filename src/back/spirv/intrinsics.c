@@ -81,12 +81,10 @@ static const Type *argument_type(const Draft *draft, unsigned index) {
     return type_of(draft->writer->function, operand(draft->inst, index));
 }
 
-/* Ray queries, hit objects and payloads go as pointers; a handle is loaded. */
 static void add_argument(Draft *draft, unsigned index) {
     Value value = operand(draft->inst, index);
-    TypeKind kind = argument_type(draft, index)->kind;
-    bool is_handle = kind >= TYPE_SAMPLER && kind < TYPE_RAY_QUERY;
-    add(draft, is_handle ? spirv_load(draft->writer, value) : spirv_value(draft->writer, value));
+    add(draft,
+        is_handle(argument_type(draft, index)) ? spirv_load(draft->writer, value) : spirv_value(draft->writer, value));
 }
 
 static void add_arguments(Draft *draft, unsigned first) {
@@ -238,7 +236,7 @@ static void draft_with_literal(Draft *draft) {
     }
 }
 
-/* Gives the first. */
+/* Adds the arguments that the digits name, and gives the index of the first. */
 static unsigned add_in_order(Draft *draft, uint32_t digits) {
     unsigned last = digits % 10 - 1, first = digits < 10 ? last : add_in_order(draft, digits / 10);
     add_argument(draft, last);
@@ -333,11 +331,9 @@ static void draft_by_location(Draft *draft) {
 /* ---- Images ---- */
 
 static void decorate_once(Writer *writer, Id id, uint32_t decoration) {
-    const WordArray *section = &writer->sections[SECTION_DECORATIONS];
-    for (uint32_t i = 0; i < section->count; i += section->items[i] >> SpvWordCountShift)
-        if ((section->items[i] & SpvOpCodeMask) == SpvOpDecorate && section->items[i + 1] == id &&
-            section->items[i + 2] == decoration)
-            return;
+    if (spirv_find(writer, WORDS(KEY_DECORATION, id, decoration)))
+        return;
+    spirv_remember(writer, id, WORDS(KEY_DECORATION, id, decoration));
     SPIRV_DECORATE(writer, id, decoration);
 }
 
@@ -382,10 +378,11 @@ static void draft_fragment_fetch(Draft *draft) {
 
 /* ---- The instruction ---- */
 
-static void draft_extended(Draft *draft, const char *extension, const char *set) {
-    if (extension)
-        spirv_extension(draft->writer, extension);
-    add(draft, spirv_import(draft->writer, set ? set : extension));
+static void draft_extended(Draft *draft, const char *set) {
+    /* AMD's sets are named after the extensions that bring them. */
+    if (starts_with(set, "SPV_"))
+        spirv_extension(draft->writer, set);
+    add(draft, spirv_import(draft->writer, set));
     add(draft, draft->row.number);
     add_arguments(draft, 0);
 }
@@ -417,18 +414,16 @@ static void draft_operands(Draft *draft) {
         add_argument(draft, 0);
         add(draft, spirv_uint(writer, known_argument(draft, 1)));
         return;
-    case RECIPE_PRINT:
-        draft_extended(draft, writer->version < 160 ? "SPV_KHR_non_semantic_info" : NULL, "NonSemantic.DebugPrintf");
-        return;
-    case RECIPE_AMD_BALLOT: draft_extended(draft, "SPV_AMD_shader_ballot", NULL); return;
-    case RECIPE_AMD_GCN: draft_extended(draft, "SPV_AMD_gcn_shader", NULL); return;
-    case RECIPE_AMD_VERTEX: draft_extended(draft, "SPV_AMD_shader_explicit_vertex_parameter", NULL); return;
+    case RECIPE_PRINT: draft_extended(draft, "NonSemantic.DebugPrintf"); return;
+    case RECIPE_AMD_BALLOT: draft_extended(draft, "SPV_AMD_shader_ballot"); return;
+    case RECIPE_AMD_GCN: draft_extended(draft, "SPV_AMD_gcn_shader"); return;
+    case RECIPE_AMD_VERTEX: draft_extended(draft, "SPV_AMD_shader_explicit_vertex_parameter"); return;
     case RECIPE_INTERLOCK: use_interlock(writer); break;
     /* SPIR-V 1.6 took in the capability, but not this instruction. */
     case RECIPE_HELPER: spirv_extension(writer, "SPV_EXT_demote_to_helper_invocation"); break;
     case RECIPE_PROCESS: use_image_processing(draft); break;
     case RECIPE_BY_LOCATION: draft_by_location(draft); return;
-    case RECIPE_MOTION: spirv_capability(writer, SpvCapabilityRayTracingMotionBlurNV); break;
+    case RECIPE_MOTION: spirv_capability(writer, SpvCapabilityRayTracingMotionBlurNV); /* falls through */
     case RECIPE_TRACE: use_ray_flags(writer); break;
     default: break;
     }

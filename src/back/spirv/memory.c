@@ -94,8 +94,7 @@ static void step_to_member(Writer *writer, Slot *slot, const Type *record, uint3
     slot->flags |= member->qualifiers.flags;
     slot->form = member_form(member, slot->form);
     if (is_optional_builtin(member->qualifiers.builtin) && slot->storage_class != SpvStorageClassPrivate)
-        spirv_use_builtin(writer, member->qualifiers.builtin,
-                          slot->storage_class == SpvStorageClassInput ? STORAGE_INPUT : STORAGE_OUTPUT);
+        spirv_use_builtin(writer, member->qualifiers.builtin);
 }
 
 static void step_to_element(Writer *writer, Slot *slot, const Type *whole, const Inst *inst) {
@@ -114,6 +113,17 @@ static void step_to_element(Writer *writer, Slot *slot, const Type *whole, const
             slot->flags |= QUALIFIER_NONUNIFORM;
         require_indexing(writer, element, inst->few[0], slot);
     }
+}
+
+Id spirv_element_index(Writer *writer, const Inst *step) {
+    const Type *whole = spirv_inst(writer, step->few[0])->type;
+    Scalar scalar = spirv_held_as(writer, spirv_inst(writer, step->few[1])->type->scalar);
+    Id index = spirv_value(writer, step->few[1]);
+    if (LIKELY(scalar != SCALAR_UINT8 && scalar != SCALAR_UINT16))
+        return index;
+    uint32_t length = whole->specialized_length ? 0 : part_count(whole);
+    bool reaches_top_bit = !length || length > 1u << (scalar_bits(scalar) - 1);
+    return reaches_top_bit ? spirv_change_scalar(writer, index, scalar_type(scalar), SCALAR_UINT) : index;
 }
 
 /* One instruction for the whole path from the nearest place that has a pointer. */
@@ -135,7 +145,7 @@ static Id write_access_chain(Writer *writer, Value place) {
         words[i + 2] = !index ? spirv_index(writer, step->immediate)
                        : index->op == OP_CONSTANT && index->bits < COUNT_OF(writer->indices)
                            ? spirv_index(writer, (uint32_t)index->bits)
-                           : spirv_value(writer, step->few[1]);
+                           : spirv_element_index(writer, step);
     }
     return spirv_result(writer, SpvOpAccessChain, words, count + 2);
 }

@@ -52,8 +52,8 @@ static void start_writer(Writer *writer, Module *module, SpirvTarget target) {
     writer->function_ids = NEW_ARRAY(arena, Id, module->functions.count);
 
     uint32_t instructions = 0;
-    FOR_RANGE (i, module->functions.count)
-        instructions += module->functions.items[i]->body.count;
+    FOR_EACH_FUNCTION (function, module)
+        instructions += function->body.count;
     FOR_RANGE (section, SECTION_CODE)
         reserve_words(writer, &writer->sections[section], first_capacities[section]);
     reserve_words(writer, &writer->sections[SECTION_CODE], 32 + instructions * 5);
@@ -96,12 +96,18 @@ SpirvBinary spirv_write(Module *module, SpirvTarget target) {
     return binary;
 }
 
+/* A parameter cannot say that its descriptor lies in a heap, or was chosen nonuniformly. */
+static bool can_pass(const Module *module, const Type *opaque) {
+    return (opaque->kind == TYPE_SAMPLER || opaque->kind == TYPE_TEXTURE || opaque->kind == TYPE_SAMPLER_STATE) &&
+           !module_has_extension(module, "GL_EXT_descriptor_heap") &&
+           !module_has_extension(module, "GL_EXT_nonuniform_qualifier");
+}
+
 bool spirv_needs_inlining(const Module *module) {
-    FOR_RANGE (f, module->functions.count)
-        FOR_RANGE (i, module->functions.items[f]->parameter_count) {
-            const Type *type = without_arrays(module->functions.items[f]->parameters[i].type);
-            bool passes = type->kind == TYPE_SAMPLER || type->kind == TYPE_TEXTURE || type->kind == TYPE_SAMPLER_STATE;
-            if (type->contents & HOLDS_OPAQUE && (!passes || module_has_extension(module, "GL_EXT_descriptor_heap")))
+    FOR_EACH_FUNCTION (function, module)
+        FOR_RANGE (i, function->parameter_count) {
+            const Type *type = without_arrays(function->parameters[i].type);
+            if (type->contents & HOLDS_OPAQUE && !can_pass(module, type))
                 return true;
         }
     return false;

@@ -59,8 +59,8 @@ static uint32_t computed_kinds(const Function *function) {
 void spirv_decide_widening(Writer *writer) {
     const Module *module = writer->module;
     uint32_t computed = 0;
-    FOR_RANGE (i, module->functions.count)
-        computed |= computed_kinds(module->functions.items[i]);
+    FOR_EACH_FUNCTION (function, module)
+        computed |= computed_kinds(function);
     FOR_RANGE (i, module->types.count) {
         const Type *type = module->types.items[i];
         if (type->kind == TYPE_COOPERATIVE_MATRIX || is_opaque(type))

@@ -148,7 +148,7 @@ static uint32_t decorate_builtin(Writer *writer, Id id, int32_t index, const Mem
     SpvBuiltIn number = spirv_builtin(writer, builtin, what->name);
     DECORATE(writer, id, index, SpvDecorationBuiltIn, number);
     if (index == UNSET || !is_optional_builtin(builtin))
-        spirv_use_builtin(writer, builtin, storage);
+        spirv_use_builtin(writer, builtin);
     if (builtin == BUILTIN_FRAG_DEPTH)
         SPIRV_MODE(writer, SpvExecutionModeDepthReplacing);
     uint32_t flags = is_volatile_builtin(writer, number) ? QUALIFIER_VOLATILE : 0;
@@ -218,6 +218,7 @@ static void decorate_varying_block(Writer *writer, Id id, const Variable *variab
             member.qualifiers.location = location;
         if (by_member)
             location = member.qualifiers.location + (int32_t)location_count(member.type, false);
+        member.qualifiers.flags &= ~(uint32_t)QUALIFIER_PER_VERTEX;
         decorate_varying(writer, id, (int32_t)i, &member, variable->storage);
         if (variable->storage == STORAGE_OUTPUT && has_mode(&writer->module->modes, MODE_XFB))
             decorate_number(writer, id, (int32_t)i, SpvDecorationOffset, member.qualifiers.xfb_offset);
@@ -255,8 +256,8 @@ static void decorate_interface_variable(Writer *writer, Slot *slot, const Variab
     Member what = {variable->name, variable->type, variable->position, variable->qualifiers};
     const Type *block = without_arrays(variable->type);
     if (block->kind == TYPE_BLOCK) {
-        /* The members have the rest. */
-        what.qualifiers.flags &= QUALIFIER_PATCH;
+        /* These say whether the variable's outer array is by vertex. The members have the rest. */
+        what.qualifiers.flags &= QUALIFIER_PATCH | QUALIFIER_PER_VERTEX;
         if (has_located_member(block))
             what.qualifiers.location = UNSET;
     }
@@ -416,23 +417,31 @@ void spirv_define_variable(Writer *writer, const Variable *variable) {
     writer->position = position;
 }
 
+static bool is_kept_builtin(const Writer *writer, const Variable *variable) {
+    const Modes *modes = &writer->module->modes;
+    Builtin builtin = variable->qualifiers.builtin;
+    /* Naming these turns on sample shading. */
+    if (builtin == BUILTIN_SAMPLE_ID || builtin == BUILTIN_SAMPLE_POSITION)
+        return variable->use.flags;
+    bool moves_layers = has_mode(modes, MODE_VIEWPORT_RELATIVE) || has_mode(modes, MODE_SECONDARY_VIEW_OFFSET);
+    return variable->storage == STORAGE_OUTPUT && (capture_of(variable) || (builtin == BUILTIN_LAYER && moves_layers));
+}
+
 /* Whether the variable matters even if no code names it. */
 static bool is_kept(const Writer *writer, const Variable *variable, bool keep_all) {
-    Builtin builtin = variable->qualifiers.builtin;
-    if (builtin) {
-        /* Naming these turns on sample shading. */
-        bool acts = builtin == BUILTIN_SAMPLE_ID || builtin == BUILTIN_SAMPLE_POSITION;
-        return (acts && variable->use.flags) || (variable->storage == STORAGE_OUTPUT && capture_of(variable));
-    }
+    /* Such a shader hands its inputs on without any code. */
+    if (variable->per_vertex && module_has_extension(writer->module, "GL_NV_geometry_shader_passthrough"))
+        return true;
+    if (variable->qualifiers.builtin)
+        return is_kept_builtin(writer, variable);
     switch (variable->storage) {
     case STORAGE_OUTPUT:
     case STORAGE_TASK_PAYLOAD: return true;
     case STORAGE_INPUT: return keep_all || !writer->vulkan_version || variable->qualifiers.flags & QUALIFIER_SAMPLE;
     /* An OpenGL host may set whatever the reflection lists. */
     case STORAGE_UNIFORM:
-    case STORAGE_BUFFER:
-        return keep_all || writer->job->options->keep_unused_resources || !writer->vulkan_version;
-        /* NV's instructions name these by their locations. */
+    case STORAGE_BUFFER: return keep_all || writer->job->options->keep_unused_resources || !writer->vulkan_version;
+    /* NV's instructions name these by their locations. */
     case STORAGE_RAY_PAYLOAD:
     case STORAGE_CALLABLE_DATA: return writer->nv_rays;
     default: return false;
@@ -442,11 +451,9 @@ static bool is_kept(const Writer *writer, const Variable *variable, bool keep_al
 void spirv_define_kept_variables(Writer *writer) {
     const Module *module = writer->module;
     bool keep_all = writer->job->options->optimization == SWZ_OPTIMIZE_NONE;
-    FOR_RANGE (i, module->variables.count) {
-        const Variable *variable = module->variables.items[i];
-        if (!variable->removed && is_kept(writer, variable, keep_all))
+    FOR_EACH_VARIABLE (variable, module)
+        if (is_kept(writer, variable, keep_all))
             spirv_value(writer, variable->value);
-    }
     if (keep_all)
         FOR_RANGE (i, module->globals.count)
             if (module->globals.insts[i].op == OP_SPEC_CONSTANT)

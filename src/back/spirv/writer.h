@@ -182,7 +182,7 @@ Id spirv_find(const Writer *writer, const uint32_t *key, uint32_t count);
 void spirv_remember(Writer *writer, Id id, const uint32_t *key, uint32_t count);
 
 /* The first word of a key that is not an instruction. */
-enum { KEY_RECORD = 1 << 16, KEY_HEAP_VIEW, KEY_HEAP_TYPE, KEY_TEXT, KEY_REFERENCE, KEY_OFFSET };
+enum { KEY_RECORD = 1 << 16, KEY_HEAP_VIEW, KEY_HEAP_TYPE, KEY_TEXT, KEY_REFERENCE, KEY_OFFSET, KEY_DECORATION };
 
 bool spirv_has_capability(const Writer *writer, uint32_t capability);
 
@@ -353,6 +353,9 @@ Id spirv_change_form(Writer *writer, Id value, const Type *type, Form from, Form
 /* Fills the slot of an instruction whose result has this form, converting it if its users need that. */
 void spirv_set_result(Writer *writer, Value value, Id id, Form form);
 
+/* The index of an OP_INDEX. An access chain takes it as signed, so an unsigned one may need widening. */
+Id spirv_element_index(Writer *writer, const Inst *step);
+
 void spirv_place(Writer *writer, Value value);
 void spirv_write_load(Writer *writer, Value value);
 void spirv_write_store(Writer *writer, const Inst *inst);
@@ -361,6 +364,11 @@ void spirv_mark_nonuniform(Writer *writer, Id id);
 
 /* Under Vulkan's memory model, the scope in which accesses with these QualifierFlags are coherent, or 0. */
 Id spirv_coherence(Writer *writer, uint32_t flags);
+
+/* Samplers, images and their like go to instructions by value. Ray queries and hit objects go as pointers. */
+static inline bool is_handle(const Type *type) {
+    return is_opaque(type) && type->kind < TYPE_RAY_QUERY;
+}
 
 /* Converts from the place's form to that of values. A sampler, an image or an acceleration structure may be
  * loaded too, and if it is no place it is given back as it is. */
@@ -434,8 +442,8 @@ Id spirv_intrinsic(Writer *writer, const Inst *inst);
 /* The BuiltIn of a variable or a member; one that SPIR-V lacks is refused by `name`. */
 SpvBuiltIn spirv_builtin(Writer *writer, Builtin builtin, const char *name);
 
-/* Declares the capabilities and execution modes that go with using it, as an input or an output of this stage. */
-void spirv_use_builtin(Writer *writer, Builtin builtin, Storage storage);
+/* Declares the capabilities and execution modes that go with using it in this stage. */
+void spirv_use_builtin(Writer *writer, Builtin builtin);
 
 /* Before writing: computes gl_SubGroupEqMaskARB, gl_ObjectToWorld3x4EXT and their kin from inputs that SPIR-V has. */
 void spirv_derive_inputs(Module *module);
