@@ -112,6 +112,29 @@ class Shapes(Case):
             color = vec4(x);
         }""", ("glsl",))
 
+    def test_a_failed_test_leaves_the_value_from_before_the_update(self):
+        self.check("""void main() {
+            float x = at.x, next;
+            for (; (next = x * k.x + 1.0) < 1.75; x = next) {}
+            color = vec4(x);
+        }""", ("glsl",))
+
+    def test_a_step_reads_the_result_of_an_inner_loop(self):
+        self.check("""void main() {
+            float sum = 0.0;
+            for (int i = 0, j; i < n * 3; i += j) {
+                for (j = 0; j < n; j++) sum += at.x / 16.0;
+                if (sum > 0.125) continue;
+                sum *= k.x;
+            }
+            color = vec4(sum);
+        }""", ("glsl",))
+
+    def test_a_nan_keeps_its_bits(self):
+        text = self.link([("frag", "#version 330\nout float o; void main() { o = uintBitsToFloat(0xfffffffeu); }")],
+                         "glsl", "--separable")["frag"]
+        self.assertIn("uintBitsToFloat(0xfffffffeu)", text)
+
     def test_every_form_of_loop(self):
         self.check("""void main() {
             float sum = 0.0, scale = 1.0;
@@ -161,6 +184,15 @@ class Shapes(Case):
                           version="300 es")
         self.assertIn("uniform mediump float m;", text)
         self.assertRegex(text, r"\n    float (\w+) = m;\n.* = \1 \* \1;")
+
+    def test_constants_and_conversions_keep_their_precision(self):
+        for use, is_widened in (("max(wide, 100000.0)", True), ("wide < 0.30001", True), ("float(whole)", True),
+                                ("vec3(at.x > 0.0 ? 70000.0 : wide).x", True), ("max(wide, 0.5)", False)):
+            with self.subTest(use):
+                text = self.check(f"""uniform mediump float m; uniform mediump int i;
+                    void main() {{ highp float wide = m; highp int whole = i; color = vec4({use}, at, 1); }}""",
+                                  ("essl300",), version="300 es")
+                self.assertEqual(bool(re.search(r"\n    (highp )?(float|int) \w+ = [mi];", text)), is_widened, text)
 
 
 class FromVulkan(Case):

@@ -69,11 +69,9 @@ const char *glsl_builtin_name(Printer *printer, Builtin builtin, const char *nam
 /* ---- Redeclarations ---- */
 
 static const Variable *find_variable(const Module *module, Storage storage, const char *name) {
-    FOR_RANGE (i, module->variables.count) {
-        const Variable *variable = module->variables.items[i];
-        if (!variable->removed && variable->storage == storage && same_string(variable->name, name))
+    FOR_EACH_VARIABLE (variable, module)
+        if (variable->storage == storage && same_string(variable->name, name))
             return variable;
-    }
     return NULL;
 }
 
@@ -190,10 +188,9 @@ void glsl_redeclare_builtins(Printer *printer) {
         const Type *block = redeclared_block(printer, storage);
         if (block)
             redeclare_block(printer, storage);
-        FOR_RANGE (i, printer->module->variables.count) {
-            const Variable *variable = printer->module->variables.items[i];
+        FOR_EACH_VARIABLE (variable, printer->module) {
             Builtin builtin = variable->qualifiers.builtin;
-            if (!variable->removed && variable->storage == storage && builtin && builtin != BUILTIN_BLOCK &&
+            if (variable->storage == storage && builtin && builtin != BUILTIN_BLOCK &&
                 !find_member(block, variable->name))
                 redeclare_variable(printer, variable);
         }

@@ -6,15 +6,15 @@
 /* More zeros than this are written by a loop. */
 enum { MOST_SPELLED_ZEROS = 16 };
 
-static void print_not_finite(Printer *printer, Scalar scalar, double number) {
-    const Type *type = scalar_type(scalar);
-    if (scalar != SCALAR_FLOAT)
-        glsl_print(printer, "%t(", type);
+/* A float keeps the very bits of its NaN, since shaders carry integers that way. */
+static void print_not_finite(Printer *printer, Scalar scalar, uint64_t bits) {
+    double number = bits_to_real(scalar, bits);
+    if (scalar != SCALAR_FLOAT) {
+        glsl_print(printer, "%t(", scalar_type(scalar));
+        bits = real_to_bits(SCALAR_FLOAT, number);
+    }
     if (target_has(printer, GLSL_BIT_ENCODING))
-        glsl_print(printer, "uintBitsToFloat(%su)",
-                   isnan(number) ? "0x7fc00000"
-                   : number > 0  ? "0x7f800000"
-                                 : "0xff800000");
+        text_printf(printer->out, "uintBitsToFloat(0x%xu)", (unsigned)bits);
     else
         glsl_print(printer, "(%s / 0.0)", isnan(number) ? "0.0" : number > 0 ? "1.0" : "-1.0");
     if (scalar != SCALAR_FLOAT)
@@ -32,7 +32,7 @@ static void print_scalar(Printer *printer, Scalar scalar, uint64_t bits, Precede
     }
     double real = scalar_is_float(scalar) ? bits_to_real(scalar, bits) : 0;
     if (!isfinite(real)) {
-        print_not_finite(printer, scalar, real);
+        print_not_finite(printer, scalar, bits);
         return;
     }
     uint64_t sign = (uint64_t)1 << (scalar_bits(scalar) - 1);

@@ -190,11 +190,14 @@ static void print_loop_head(const Flow *flow, const Frame *frame, bool declares_
 /* Declares the body's variables outside the loop, so that they outlast their round. */
 static void hoist_body(const Flow *flow, Value loop) {
     for (Value value = loop + 1; value < flow->insts[loop].immediate; value++) {
-        const Plan *plan = &flow->plans[value];
+        Plan *plan = &flow->plans[value];
         bool is_phi = flow->insts[value].op == OP_PHI;
         bool has_variable =
             is_phi ? plan->uses || flow->insts[plan->marker].op == OP_LOOP : plan->uses && plan->role == ROLE_STATED;
-        if (has_variable && !plan->shares)
+        /* What follows CONTINUING is printed first, and may read an inner loop's result. */
+        if (is_phi && plan->shares)
+            plan->name = flow->plans[plan->shares].name;
+        else if (has_variable && !plan->shares)
             glsl_declare(flow->printer, value);
     }
 }

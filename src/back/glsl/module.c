@@ -20,9 +20,7 @@ static void print_signature(Printer *printer, const Function *function, const ch
 
 /* A subroutine type has the signature of any function of that type. */
 static void declare_subroutine_types(Printer *printer) {
-
-    FOR_RANGE (i, printer->module->functions.count) {
-        const Function *function = printer->module->functions.items[i];
+    FOR_EACH_FUNCTION (function, printer->module) {
         FOR_RANGE (t, function->subroutine_types.count) {
             const char *name = function->subroutine_types.items[t]->name;
             void **slot = string_map_slot(printer->arena, &printer->subroutine_types, name);
@@ -69,13 +67,12 @@ static uint32_t print_function(Printer *printer, const Function *function) {
 }
 
 static void name_functions(Printer *printer, bool of_interface) {
-    FOR_RANGE (i, printer->module->functions.count) {
-        const Function *function = printer->module->functions.items[i];
+    FOR_EACH_FUNCTION (function, printer->module) {
         if (of_interface != (function == printer->module->main || function->subroutine_types.count))
             continue;
-        printer->function_names[i] = function == printer->module->main ? "main"
-                                     : of_interface                    ? glsl_keep_name(printer, function->name)
-                                                                       : glsl_new_name(printer, function->name, false);
+        printer->function_names[function->index] = function == printer->module->main ? "main"
+                                                   : of_interface ? glsl_keep_name(printer, function->name)
+                                                                  : glsl_new_name(printer, function->name, false);
     }
 }
 
@@ -91,25 +88,6 @@ static void fill_globals(Printer *printer) {
 }
 
 /* ---- The stage ---- */
-
-/* The default is what most values have, so that few declarations need to differ. */
-static void choose_default_precisions(Printer *printer) {
-    int64_t lead_of_high[2] = {0};
-    FOR_RANGE (i, printer->module->functions.count) {
-        const Function *function = printer->module->functions.items[i];
-        FOR_EACH_INST (value, function) {
-            const Inst *inst = &function->body.insts[value];
-            if (is_numeric(inst->type) && inst->flags & INST_PRECISION)
-                lead_of_high[scalar_is_float(inst->type->scalar)] +=
-                    (inst->flags & INST_PRECISION) == PRECISION_HIGH ? 1 : -1;
-        }
-    }
-    /* An ES 1.00 fragment shader that needs no highp must not name it. */
-    bool prefers_medium = printer->module->dialect.es && printer->module->stage == SWZ_STAGE_FRAGMENT;
-    FOR_RANGE (i, 2)
-        printer->default_precisions[i] =
-            printer->module->dialect.es && lead_of_high[i] < prefers_medium ? PRECISION_MEDIUM : PRECISION_HIGH;
-}
 
 /* Those that change what ordinary declarations mean. */
 static void check_extensions(Printer *printer) {
@@ -177,7 +155,7 @@ Text glsl_write(Module *module, GlslTarget target) {
     printer.type_names = NEW_ARRAY(arena, const char *, type_count(module));
     printer.function_names = NEW_ARRAY(arena, const char *, module->functions.count);
     if (target.dialect.es)
-        choose_default_precisions(&printer);
+        glsl_choose_default_precisions(&printer);
 
     printer.out = &printer.globals;
     glsl_modes(&printer);
@@ -190,9 +168,9 @@ Text glsl_write(Module *module, GlslTarget target) {
     glsl_declare_variables(&printer);
 
     printer.out = &printer.code;
-    FOR_RANGE (i, module->functions.count)
-        if (module->functions.items[i] != module->main)
-            print_function(&printer, module->functions.items[i]);
+    FOR_EACH_FUNCTION (function, module)
+        if (function != module->main)
+            print_function(&printer, function);
     uint32_t main_start = print_function(&printer, module->main);
     Text prologue = {arena}, text = {job->results};
     printer.out = &prologue;

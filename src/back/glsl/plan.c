@@ -98,7 +98,6 @@ static bool is_stepped(const Printer *printer, Value phi) {
            is_constant(printer->module, step->few[1]);
 }
 
-/* The WHILE that nothing with an effect precedes. */
 static Value find_test(const Printer *printer, Value loop) {
     Value value = loop + 1;
     while (!(inst_traits(&insts_of(printer)[value]) & TRAITS_EFFECT))
@@ -158,6 +157,8 @@ static void plan_test(Printer *printer, Value loop) {
         if (!is_global(copy->source) && copy->source > loop) {
             plans[copy->phi].shares = copy->source;
             plans[copy->source].copied_to = copy->phi;
+            /* Leaving reads the variable, so nothing above the test may update it in place. */
+            plans[copy->source].last_statement = MAX(plans[copy->source].last_statement, plans[loop].test);
         }
 }
 
@@ -203,32 +204,6 @@ static unsigned measure_free_value(const Printer *printer, Value value, const In
     return size <= LARGEST_FREE_VALUE ? size : 0;
 }
 
-/* Whether the result can need more range or bits than its operands. */
-static bool rounds(Op op) {
-    return (op >= OP_ADD && op <= OP_SHIFT_RIGHT) || (op >= OP_RADIANS && op <= OP_INVERSE_SQRT) ||
-           (op >= OP_MIX && op <= OP_FMA && op != OP_STEP) || (op >= OP_LENGTH && op <= OP_INVERSE);
-}
-
-/* In GLSL an operation has its operands' precision. Optimising may have taken away the operand that had the most. */
-static void find_precision(Printer *printer, Plan *plan, const Inst *inst) {
-    unsigned own = inst->flags & INST_PRECISION, derived = PRECISION_NONE;
-    plan->precision = (uint8_t)own;
-    if (inst->op < OP_CONSTRUCT || inst->op > OP_FWIDTH_COARSE || inst->op == OP_BITCAST ||
-        (inst->op >= OP_LDEXP && inst->op <= OP_UNPACK_HALF_2X16) || !is_numeric(inst->type))
-        return;
-    FOR_RANGE (i, inst->count) {
-        Value value = operands(inst)[i];
-        const Type *type = glsl_inst(printer, value)->type;
-        if (!is_numeric(type))
-            return;
-        if (!is_global(value) && type->scalar != SCALAR_BOOL)
-            derived = MAX(derived, printer->plans[value].precision);
-    }
-    plan->raised = derived && derived < own && rounds(inst->op) && !plan->free_size;
-    if (!plan->raised)
-        plan->precision = (uint8_t)derived;
-}
-
 static void sweep_down(Printer *printer) {
     OpenArray open = {0};
     uint32_t segment = 0, writes = 0;
@@ -258,7 +233,7 @@ static void sweep_down(Printer *printer) {
         const Inst *inst = &insts_of(printer)[value];
         printer->plans[value].free_size = (uint8_t)measure_free_value(printer, value, inst);
         if (printer->target.dialect.es)
-            find_precision(printer, &printer->plans[value], inst);
+            glsl_plan_precision(printer, value);
     }
 }
 

@@ -36,12 +36,13 @@ typedef struct Plan {
     union {
         struct { /* of a phi; the last two also of a loop's next value */
             Value marker;
-            Value copied_to;
-            Value shares; /* the phi whose variable it has */
-            uint32_t overwritten;
+            Value copied_to;      /* a phi further out that takes its value */
+            Value shares;         /* the phi whose variable it has */
+            uint32_t overwritten; /* the last `copy_round` that assigned its variable */
         };
-        struct { /* of a LOOP */
-            Value test, counter;
+        struct {           /* of a LOOP */
+            Value test;    /* the WHILE that nothing with an effect precedes */
+            Value counter; /* the phi that the head of a `for` steps */
             bool has_continue;
             bool copies_at_continue; /* its CONTINUING does nothing else */
         };
@@ -71,6 +72,7 @@ typedef struct Printer {
     StringMap names, subroutine_types;
     const char **type_names, **function_names;
     Array(const char *) global_names; /* by Value: of variables, and of constants that are tables */
+    uint8_t *image_accesses;          /* by Value of a variable: UseFlags, once something has asked */
     WordArray filled;                 /* the globals that main must fill first */
 
     /* The function being printed. */
@@ -116,6 +118,11 @@ static inline bool is_nested(const Printer *printer, Value value) {
     return !is_global(value) && printer->plans[value].role == ROLE_NESTED && value != printer->stand_in_for;
 }
 
+/* Of a numeric operand. */
+static inline bool has_precision(const Printer *printer, Value value) {
+    return !is_global(value) && glsl_inst(printer, value)->type->scalar != SCALAR_BOOL;
+}
+
 /* ---- features.c ---- */
 
 COLD _Noreturn void glsl_refuse(Printer *printer, const char *what);
@@ -149,7 +156,14 @@ const char *glsl_use_type(Printer *printer, const Type *type);
 void glsl_type(Printer *printer, const Type *type);
 void glsl_declarator(Printer *printer, const Type *type, Precision precision, const char *name);
 void glsl_dimensions(Printer *printer, const Type *type);
+
+/* ---- precision.c ---- */
+
+void glsl_choose_default_precisions(Printer *printer);
 void glsl_precision(Printer *printer, const Type *type, Precision precision);
+
+/* Sets the `precision` and `raised` of a value's plan, from those of its operands. */
+void glsl_plan_precision(Printer *printer, Value value);
 
 /* ---- constants.c ---- */
 

@@ -289,9 +289,9 @@ static void print_by_parts(Printer *printer, Value value, const Inst *inst) {
 /* Gives the operation its precision back, by way of one operand. */
 static void raise_operand(Printer *printer, const Inst *inst) {
     unsigned index = 0;
-    while (is_global(inst->few[index]))
+    while (!has_precision(printer, operands(inst)[index]))
         index++;
-    Value value = inst->few[index];
+    Value value = operands(inst)[index];
     const char *name = start_temporary(printer, glsl_inst(printer, value)->type, inst->flags & INST_PRECISION);
     glsl_print(printer, " = %v;\n", value);
     printer->stand_in_for = value;

@@ -141,17 +141,6 @@ void glsl_type(Printer *printer, const Type *type) {
     glsl_dimensions(printer, type);
 }
 
-/* What has no precision had all that there is. */
-void glsl_precision(Printer *printer, const Type *type, Precision precision) {
-    if (!printer->target.dialect.es)
-        return;
-    type = without_arrays(type);
-    precision = precision ? precision : PRECISION_HIGH;
-    bool is_number = is_numeric(type) && type->scalar != SCALAR_BOOL;
-    if (is_number ? precision != printer->default_precisions[scalar_is_float(type->scalar)] : is_opaque(type))
-        glsl_print(printer, "%s ", precision_keyword(precision));
-}
-
 void glsl_declarator(Printer *printer, const Type *type, Precision precision, const char *name) {
     glsl_precision(printer, type, precision);
     print_element(printer, type);

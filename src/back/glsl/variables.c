@@ -71,19 +71,12 @@ static const char *name_block(Printer *printer, const Variable *variable) {
     return prefix;
 }
 
-static bool is_declared(const Variable *variable) {
-    return !variable->removed && !variable->qualifiers.builtin;
-}
-
-/* The interface chooses first. */
-void glsl_name_variables(Printer *printer) {
-    const Module *module = printer->module;
+static void name_interface(Printer *printer) {
     uint32_t outputs = 0;
-    FOR_RANGE (i, module->variables.count)
-        outputs += is_declared(module->variables.items[i]) && module->variables.items[i]->storage == STORAGE_OUTPUT;
-    FOR_RANGE (i, module->variables.count) {
-        const Variable *variable = module->variables.items[i];
-        if (!is_declared(variable) || variable->storage == STORAGE_PRIVATE || variable->storage == STORAGE_SHARED)
+    FOR_EACH_VARIABLE (variable, printer->module)
+        outputs += !variable->qualifiers.builtin && variable->storage == STORAGE_OUTPUT;
+    FOR_EACH_VARIABLE (variable, printer->module) {
+        if (variable->qualifiers.builtin || variable->storage == STORAGE_PRIVATE || variable->storage == STORAGE_SHARED)
             continue;
         const char *name = without_arrays(variable->type)->kind == TYPE_BLOCK ? name_block(printer, variable)
                            : is_old_fragment_output(printer, variable)
@@ -91,20 +84,26 @@ void glsl_name_variables(Printer *printer) {
                                : glsl_keep_name(printer, variable->name);
         *glsl_global_name(printer, variable->value) = name;
     }
-    /* Stages must agree on the names of the structs in their interface. */
-    FOR_RANGE (i, module->variables.count) {
-        const Variable *variable = module->variables.items[i];
+}
+
+/* Stages must agree on the names of these. */
+static void name_interface_structs(Printer *printer) {
+    FOR_EACH_VARIABLE (variable, printer->module) {
         const Type *type = without_arrays(variable->type);
         printer->position = variable->position;
-        if (is_declared(variable) && variable->storage != STORAGE_PRIVATE && type->contents & HOLDS_STRUCT)
+        if (!variable->qualifiers.builtin && variable->storage != STORAGE_PRIVATE && type->contents & HOLDS_STRUCT)
             FOR_RANGE (member, type->kind == TYPE_BLOCK ? type->length : 1)
                 glsl_use_type(printer, type->kind == TYPE_BLOCK ? type->members[member].type : type);
     }
-    FOR_RANGE (i, module->variables.count) {
-        const Variable *variable = module->variables.items[i];
-        if (is_declared(variable) && !*glsl_global_name(printer, variable->value))
+}
+
+/* The interface chooses first. */
+void glsl_name_variables(Printer *printer) {
+    name_interface(printer);
+    name_interface_structs(printer);
+    FOR_EACH_VARIABLE (variable, printer->module)
+        if (!variable->qualifiers.builtin && !*glsl_global_name(printer, variable->value))
             *glsl_global_name(printer, variable->value) = glsl_new_name(printer, variable->name, false);
-    }
 }
 
 /* ---- Qualifiers ---- */
@@ -256,26 +255,32 @@ static void image_layout(Printer *printer, unsigned *count, const Type *type, co
         glsl_layout_item(printer, count, format_keyword(qualifiers->format), UNSET);
 }
 
+static void find_image_accesses(Printer *printer) {
+    printer->image_accesses = NEW_ARRAY(printer->arena, uint8_t, printer->module->globals.count);
+    FOR_EACH_FUNCTION (function, printer->module)
+        FOR_EACH_INST (value, function) {
+            const Inst *inst = &function->body.insts[value];
+            if (inst->op != OP_IMAGE_LOAD && inst->op != OP_IMAGE_STORE)
+                continue;
+            Value image = place_root(function, operand(inst, TEXTURE_SAMPLER));
+            if (is_global(image))
+                printer->image_accesses[image & ~GLOBAL_VALUE] |= inst->op == OP_IMAGE_LOAD ? USE_READ : USE_WRITTEN;
+        }
+}
+
 /* ES 3.10, 4.9: only an image of one 32-bit component may be both read and written. */
 static uint32_t image_access(Printer *printer, const Variable *variable) {
     ImageFormat format = variable->qualifiers.format;
     if (!printer->target.dialect.es || !format || format == FORMAT_R32F || format == FORMAT_R32I ||
         format == FORMAT_R32UI || variable->qualifiers.flags & (QUALIFIER_READONLY | QUALIFIER_WRITEONLY))
         return 0;
-    bool reads = false, writes = false;
-    FOR_RANGE (i, printer->module->functions.count) {
-        const Function *function = printer->module->functions.items[i];
-        FOR_EACH_INST (value, function) {
-            const Inst *inst = &function->body.insts[value];
-            bool accesses = inst->op == OP_IMAGE_LOAD || inst->op == OP_IMAGE_STORE;
-            if (accesses && place_variable(function, operand(inst, TEXTURE_SAMPLER)) == variable)
-                *(inst->op == OP_IMAGE_LOAD ? &reads : &writes) = true;
-        }
-    }
-    if (reads && writes)
+    if (!printer->image_accesses)
+        find_image_accesses(printer);
+    unsigned accesses = printer->image_accesses[variable->value & ~GLOBAL_VALUE];
+    if (accesses == (USE_READ | USE_WRITTEN))
         glsl_refuse(printer, arena_printf(printer->arena, "an image of format %s that is both read and written",
                                           format_keyword(format)));
-    return reads ? QUALIFIER_READONLY : QUALIFIER_WRITEONLY;
+    return accesses == USE_READ ? QUALIFIER_READONLY : QUALIFIER_WRITEONLY;
 }
 
 /* ---- Declarations ---- */
@@ -447,12 +452,11 @@ static void declare_block(Printer *printer, const Variable *variable) {
 }
 
 void glsl_declare_variables(Printer *printer) {
-    FOR_RANGE (i, printer->module->variables.count) {
-        const Variable *variable = printer->module->variables.items[i];
+    FOR_EACH_VARIABLE (variable, printer->module) {
         const Type *element = without_arrays(variable->type);
         bool lacks_functions =
             element->kind == TYPE_SUBROUTINE && !string_map_get(&printer->subroutine_types, element->name);
-        if (!is_declared(variable) || is_old_fragment_output(printer, variable) || lacks_functions)
+        if (variable->qualifiers.builtin || is_old_fragment_output(printer, variable) || lacks_functions)
             continue;
         printer->position = variable->position;
         if (variable->storage > STORAGE_SHARED)
