@@ -68,6 +68,11 @@ class Code(Vec4Test):
         arm = "vec4 t[8]; for (int i = 0; i < n; i++) t[i] = {}; gl_FragColor = t[n - 1];"
         self.assertLess(self.temporaries(f"if (a.x > 0.) {{ {arm.format('a')} }} else {{ {arm.format('b')} }}"), 12)
 
+    def test_an_array_of_deeply_nested_structs(self):
+        types = "struct S0 { vec2 m; };" + "".join(f"struct S{level + 1} {{ S{level} m; }};" for level in range(60))
+        body = f"S60 t[2]; t[n]{'.m' * 61} = a.xy; gl_FragColor = t[n / 2]{'.m' * 61}.xyxy;"
+        self.assertIn("ARRAY(1)", self.text(fragment(body, types)))
+
     def test_registers_are_used_again_when_there_are_many(self):
         def wave(name):
             steps = "".join(f"vec4 {name}{index + 1} = {name}{index} * u + a;" for index in range(300))

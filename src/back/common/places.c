@@ -6,6 +6,16 @@ uint32_t register_count(const Type *type) {
     return location_count(type, false);
 }
 
+uint32_t widest_vector(const Type *type) {
+    type = without_arrays(type);
+    uint32_t width = MAX(type->rows, 1);
+    FOR_RANGE (index, is_record(type) ? type->length : 0) {
+        uint32_t member_width = widest_vector(type->members[index].type);
+        width = MAX(width, member_width);
+    }
+    return width;
+}
+
 static bool is_interface(const Variable *variable) {
     return variable && (variable->storage == STORAGE_INPUT || variable->storage == STORAGE_OUTPUT);
 }

@@ -29,7 +29,7 @@ static inline Place local_place(const Type *type) {
 /* A member, an element, a column or a component. An index out of range gives the last. */
 Place place_part(const Place *whole, uint32_t index);
 
-/* All the members of a struct or a block, for what place_part() takes to find the last. */
+/* All the members of a struct or a block, in the time that place_part() takes to find the last. */
 Place *member_places(Arena *arena, const Place *whole);
 
 /* Channels from one part of an array or a matrix to the next. */
@@ -37,5 +37,8 @@ uint32_t place_stride(const Place *whole);
 
 /* The registers that a type takes outside blocks; an opaque value counts as one. */
 uint32_t register_count(const Type *type);
+
+/* The most channels that one of those registers uses. */
+uint32_t widest_vector(const Type *type);
 
 #endif

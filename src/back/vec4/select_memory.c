@@ -4,14 +4,6 @@
 /* What may be added to the address register (ARB_vertex_program, 2.14.2). */
 enum { GREATEST_ARB_OFFSET = 63 };
 
-static unsigned widest_vector(const Type *type) {
-    type = without_arrays(type);
-    unsigned width = type->rows;
-    FOR_RANGE (index, is_record(type) ? type->length : 0)
-        width = MAX(width, widest_vector(type->members[index].type));
-    return width;
-}
-
 static uint32_t new_array(Selector *selector, const Type *type) {
     Vec4Program *program = selector->program;
     check_temporaries(program, register_count(type), selector->position);

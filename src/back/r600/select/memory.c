@@ -3,17 +3,6 @@
 
 #include "ir/constant.h"
 
-/* The most channels that a register of the type uses. */
-static uint32_t widest_vector(const Type *type) {
-    type = without_arrays(type);
-    uint32_t width = MAX(type->rows, 1);
-    FOR_RANGE (i, is_record(type) ? type->length : 0) {
-        uint32_t member_width = widest_vector(type->members[i].type);
-        width = MAX(width, member_width);
-    }
-    return width;
-}
-
 /* Narrow arrays take the channels in turn, so that they can lie side by side. */
 static CellArrayId new_array(Selector *selector, const Type *type) {
     Code *code = selector->code;
@@ -50,6 +39,16 @@ static Address address_part(const Address *whole, uint32_t index) {
     return part;
 }
 
+/* A block may have thousands, so a variable's are all placed at once. */
+static Address address_member(Selector *selector, const Address *whole, const Inst *member) {
+    if (!is_global(operand(member, 0)))
+        return address_part(whole, member->immediate);
+    const Place **members = &selector->members[global_inst(selector->module, operand(member, 0))->immediate];
+    if (!*members)
+        *members = member_places(selector->code->arena, &whole->place);
+    return (Address){(*members)[member->immediate], whole->array};
+}
+
 /* `earlier` is undefined where there is no such index. */
 static Operand add_index(Selector *selector, Operand index, Operand earlier) {
     return earlier.kind == OPERAND_UNDEFINED ? index : emit2(&selector->emitter, R600_ALU_ADD_INT, index, earlier);
@@ -81,7 +80,7 @@ void r600_select_place(Selector *selector, Value value) {
     if (inst->op != OP_MEMBER && inst->op != OP_INDEX)
         r600_fail_lacking(selector, "images, separate samplers or buffer references");
     Address whole = r600_address_of(selector, operand(inst, 0));
-    *address = inst->op == OP_MEMBER ? address_part(&whole, inst->immediate)
+    *address = inst->op == OP_MEMBER ? address_member(selector, &whole, inst)
                                      : address_element(selector, &whole, *r600_operands_of(selector, operand(inst, 1)));
 }
 
