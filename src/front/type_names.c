@@ -157,8 +157,8 @@ static bool read_opaque(Parser *parser, const char *text, Scalar scalar, Word *w
     return finish_opaque(parser, TYPE_IMAGE, scalar, (ImageShape){DIMENSION_ATTACHMENT}, word);
 }
 
-static bool read_numeric(const Parser *parser, const char *text, const ScalarSpelling *spelling, Scalar scalar,
-                         Feature feature, Word *word) {
+static inline bool read_numeric(const Parser *parser, const char *text, const ScalarSpelling *spelling, Scalar scalar,
+                                Feature feature, Word *word) {
     const char *rest = after(text, spelling->prefix);
     word->type = is_spelled(text, spelling->name) ? scalar_type(scalar)
                  : rest                           ? read_numeric_shape(parser, rest, scalar, word)

@@ -166,6 +166,13 @@ class Rules(unittest.TestCase):
         offsets = {member["name"]: member["offset"] for member in reflection["buffer_variables"]}
         self.assertEqual(offsets["after"], 28)
 
+    def test_counters_of_one_declaration_follow_each_other(self):
+        top = "layout(binding = 0, offset = 4) uniform atomic_uint a, b; out uint sum;"
+        text = source("450", top, "sum = atomicCounter(a) + atomicCounter(b);")
+        with tempfile.TemporaryDirectory() as folder:
+            reflection = compiler.reflect(compiler.write_sources([("frag", text)], Path(folder)), "--dialect", "opengl")
+        self.assertEqual({uniform["name"]: uniform["offset"] for uniform in reflection["uniforms"]}, {"a": 4, "b": 8})
+
     def test_constant_expressions(self):
         for expression, value in CONSTANTS:
             with self.subTest(expression):

@@ -59,8 +59,8 @@ enum {
 #define TRACE SCENE, UINT, UINT, UINT, UINT, UINT, RAY
 
 #define FIXED 0, 0
-#define OVER(scalars, shapes) scalars, shapes
-#define GEN(scalars) scalars, GENERIC
+#define OVER(scalars, shapes) shapes, scalars
+#define GEN(scalars) GENERIC, scalars
 
 #define OP(op) .method = METHOD_OPERATION, .code = OP_##op
 #define EXPAND(expansion) .method = METHOD_EXPANSION, .code = EXPAND_##expansion

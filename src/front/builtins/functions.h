@@ -70,8 +70,8 @@ typedef enum Expansion {
 
 typedef struct FunctionRow {
     uint16_t name, gate, stages;
-    uint32_t scalars; /* T's domain is two sets, each 0 where the row is not generic in that */
-    uint16_t shapes;
+    uint16_t shapes; /* T's domain is two sets, each 0 where the row is not generic in that */
+    uint32_t scalars;
     uint8_t method, parameter_count;
     bool variadic;
     uint16_t code;

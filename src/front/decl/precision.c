@@ -40,31 +40,35 @@ static void check_counter_precision(Parser *parser, const Type *key, Precision p
         complain(parser, range, "an atomic counter can only be highp");
 }
 
-Precision resolve_precision(Parser *parser, const Specifiers *specifiers, const Type *type, Range range) {
-    if (!parser->precision_matters && !specifiers->precision)
-        return PRECISION_NONE;
+static NO_INLINE Precision stated_precision(Parser *parser, const Specifiers *specifiers, const Type *type) {
     const Type *key = precision_key(type);
-    if (!key) {
-        if (specifiers->precision && type != ERROR_TYPE &&
-            !(is_numeric(without_arrays(type)) && type->contents & (HOLDS_FLOAT | HOLDS_INTEGER)))
-            complain(parser, specifiers->range, "'%s' takes no precision qualifier; remove it", spell(parser, type));
-        return PRECISION_NONE;
-    }
-    if (specifiers->precision) {
+    bool is_number = is_numeric(without_arrays(type)) && type->contents & (HOLDS_FLOAT | HOLDS_INTEGER);
+    if (key)
         check_counter_precision(parser, key, specifiers->precision, specifiers->range);
-        return parser->precision_matters ? specifiers->precision : PRECISION_NONE;
-    }
-    for (uint32_t i = parser->precisions.count; i--;)
-        if (parser->precisions.items[i].type == key)
-            return parser->precisions.items[i].precision;
-    Precision precision = predeclared_precision(parser, key);
-    if (precision)
-        return precision;
+    else if (!is_number && type != ERROR_TYPE)
+        complain(parser, specifiers->range, "'%s' takes no precision qualifier; remove it", spell(parser, type));
+    return key && parser->precision_matters ? specifiers->precision : PRECISION_NONE;
+}
+
+static COLD NO_INLINE Precision report_no_default(Parser *parser, const Type *key, Range range) {
     complain(parser, range,
              "'%s' has no default precision here; add 'precision mediump %s;' above, or qualify this declaration",
              spell(parser, key), spell(parser, key));
     set_default_precision(parser, key, PRECISION_HIGH);
     return PRECISION_HIGH;
+}
+
+Precision resolve_precision(Parser *parser, const Specifiers *specifiers, const Type *type, Range range) {
+    if (specifiers->precision)
+        return stated_precision(parser, specifiers, type);
+    const Type *key = parser->precision_matters ? precision_key(type) : NULL;
+    if (!key)
+        return PRECISION_NONE;
+    for (uint32_t i = parser->precisions.count; i--;)
+        if (parser->precisions.items[i].type == key)
+            return parser->precisions.items[i].precision;
+    Precision precision = predeclared_precision(parser, key);
+    return precision ? precision : report_no_default(parser, key, range);
 }
 
 /* precision-statement: 'precision' precision-qualifier type ';' */

@@ -147,6 +147,8 @@ static void place_counter(Parser *parser, Declarator *declarator) {
         complain(parser, declarator->range, "an atomic counter needs layout(binding = N)");
     int32_t *next = next_counter_offset(parser, MAX(qualifiers->binding, 0));
     qualifiers->offset = slot_or(declarator->specifiers, SLOT_OFFSET, *next);
+    /* As in Mesa, the declaration's next counter follows this one. */
+    declarator->specifiers->slots &= ~SLOT_BIT(OFFSET);
     int64_t end = qualifiers->offset + (int64_t)COUNTER_BYTES * element_count(declarator->type);
     if (qualifiers->offset % COUNTER_BYTES)
         complain(parser, declarator->range, "an atomic counter's offset must be a multiple of 4");

@@ -173,7 +173,7 @@ static NO_INLINE const Type *parse_struct(Parser *parser) {
 
 /* ---- Other specifiers ---- */
 
-static const Type *parse_type_name(Parser *parser) {
+static NO_INLINE const Type *parse_type_name(Parser *parser) {
     Identifier *name = parser->token.identifier;
     Range range = token_range(&parser->token);
     const Symbol *symbol = find_symbol(parser, name);
