@@ -131,6 +131,13 @@ typedef struct Variable {
     Use *member_uses; /* of a block, or an array of blocks */
 } Variable;
 
+/* A global `const`. Its uses are folded, so it is kept only for the linker to hold against the stage's other files. */
+typedef struct NamedConstant {
+    const char *name;
+    Value value;
+    Position position;
+} NamedConstant;
+
 /* The language that a module was written in. */
 typedef struct Dialect {
     uint16_t version;
@@ -150,9 +157,10 @@ struct Module {
     const Annotation *annotations;
 
     Array(Variable *) variables;
-    Array(Function *) functions; /* before linking, prototypes and functions that nothing calls too */
-    Function *main;              /* or NULL, before linking */
-    Function *initializer;       /* stores globals' initial values, or NULL; linking makes it part of main */
+    Array(NamedConstant) constants; /* before linking, and only in OpenGL's dialect */
+    Array(Function *) functions;    /* before linking, prototypes and functions that nothing calls too */
+    Function *main;                 /* or NULL, before linking */
+    Function *initializer;          /* stores globals' initial values, or NULL; linking makes it part of main */
 
     /* Constants, variables and expressions on specialization constants, which use the ordinary operations. Operands
      * stand above their users. All but variables are interned, so equal constants have one Value. */

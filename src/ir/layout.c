@@ -73,13 +73,6 @@ static Extent record_extent(const Type *type, Packing packing, bool row_major) {
     return packing == PACKING_SCALAR ? whole : padded(whole, packing);
 }
 
-void measure_struct(const Type *type, Extent extents[LAYOUT_RULE_COUNT * 2]) {
-    FOR_RANGE (rule, LAYOUT_RULE_COUNT) {
-        extents[rule * 2] = record_extent(type, rule, false);
-        extents[rule * 2 + 1] = type->contents & HOLDS_MATRIX ? record_extent(type, rule, true) : extents[rule * 2];
-    }
-}
-
 Extent type_extent(const Type *type, Packing packing, bool row_major) {
     switch (type->kind) {
     case TYPE_SCALAR:
@@ -90,7 +83,7 @@ Extent type_extent(const Type *type, Packing packing, bool row_major) {
         if (is_long_vector(type))
             return vector_extent(type->element->scalar, type->length, packing);
         return array_extent(type_extent(type->element, packing, row_major), type->length, packing);
-    case TYPE_STRUCT: return type->extents[layout_rule(packing) * 2 + row_major];
+    case TYPE_STRUCT: return type->measures->extents[layout_rule(packing) * 2 + row_major];
     case TYPE_BLOCK: return record_extent(type, type->packing, false);
     case TYPE_ATOMIC_COUNTER: return vector_extent(SCALAR_UINT, 1, packing);
     default: return (Extent){HANDLE_BYTES, HANDLE_BYTES};
@@ -107,13 +100,46 @@ uint32_t matrix_stride(const Type *matrix, Packing packing, bool row_major) {
     return matrix_line_extent(matrix, packing, row_major).size;
 }
 
+static uint32_t tally_members(const Type *record, Tally what) {
+    uint64_t sum = 0;
+    FOR_RANGE (i, record->length)
+        sum += tally(record->members[i].type, what);
+    return saturate(sum);
+}
+
+uint32_t tally(const Type *type, Tally what) {
+    if (is_record(type))
+        return type->kind == TYPE_STRUCT ? type->measures->tallies[what] : tally_members(type, what);
+    if (type->kind == TYPE_ARRAY) {
+        bool counts_once = what == TALLY_OPAQUE_LEAVES && is_opaque(type->element);
+        return saturate((uint64_t)tally(type->element, what) * (counts_once ? 1 : MAX(type->length, 1)));
+    }
+    uint32_t words = type->contents & HOLDS_64_BIT ? 2 : 1;
+    switch (what) {
+    case TALLY_COMPONENTS: return type->rows * type->columns * words;
+    case TALLY_LOCATIONS: return is_numeric(type) ? type->columns * (type->rows > 2 ? words : 1) : 1;
+    case TALLY_SAMPLERS: return type->kind == TYPE_SAMPLER;
+    case TALLY_IMAGES: return type->kind == TYPE_IMAGE;
+    case TALLY_ATOMIC_COUNTERS: return type->kind == TYPE_ATOMIC_COUNTER;
+    case TALLY_OPAQUE_LEAVES: return is_opaque(type);
+    default: return 1;
+    }
+}
+
+void measure_struct(const Type *type, Measures *measures) {
+    FOR_RANGE (rule, LAYOUT_RULE_COUNT) {
+        measures->extents[rule * 2] = record_extent(type, rule, false);
+        measures->extents[rule * 2 + 1] =
+            type->contents & HOLDS_MATRIX ? record_extent(type, rule, true) : measures->extents[rule * 2];
+    }
+    FOR_RANGE (what, TALLY_COUNT)
+        measures->tallies[what] = tally_members(type, what);
+}
+
 uint32_t location_count(const Type *type, bool opengl_vertex_input) {
-    if (is_numeric(type))
-        return type->columns * (type->contents & HOLDS_64_BIT && type->rows > 2 && !opengl_vertex_input ? 2u : 1u);
-    if (type->kind == TYPE_ARRAY)
-        return saturate((uint64_t)location_count(type->element, opengl_vertex_input) * MAX(type->length, 1));
-    uint64_t count = !is_record(type);
-    FOR_RANGE (i, part_count(type))
-        count += location_count(type->members[i].type, opengl_vertex_input);
-    return saturate(count);
+    const Type *element = without_arrays(type);
+    uint32_t count = tally(type, TALLY_LOCATIONS);
+    return opengl_vertex_input && is_numeric(element) && element->contents & HOLDS_64_BIT && element->rows > 2
+               ? count / 2
+               : count;
 }

@@ -18,8 +18,27 @@ static inline bool member_is_row_major(const Member *member, bool inherited) {
 /* The offset of the next member of a struct or block. `end` starts at 0, and is moved past the member. */
 uint32_t place_member(const Member *member, Packing packing, bool row_major, uint32_t *end);
 
-/* Fills a struct's table of extents, so that nested structs cost no more than their declarations. */
-void measure_struct(const Type *type, Extent extents[LAYOUT_RULE_COUNT * 2]);
+/* What a type holds at any depth. */
+typedef enum Tally {
+    TALLY_COMPONENTS,        /* a 64-bit number is two, and something opaque is none */
+    TALLY_LOCATIONS,         /* as an input or an output */
+    TALLY_UNIFORM_LOCATIONS, /* one for each value of a basic type */
+    TALLY_SAMPLERS,
+    TALLY_IMAGES,
+    TALLY_ATOMIC_COUNTERS,
+    TALLY_OPAQUE_LEAVES, /* an array of something opaque is one */
+    TALLY_COUNT
+} Tally;
+
+uint32_t tally(const Type *type, Tally what);
+
+/* Worked out once, so that nested structs cost no more than their declarations. */
+typedef struct Measures {
+    Extent extents[LAYOUT_RULE_COUNT * 2]; /* by rule and matrix order */
+    uint32_t tallies[TALLY_COUNT];
+} Measures;
+
+void measure_struct(const Type *type, Measures *measures);
 
 /* GLSL 4.60, 4.4.1. Among OpenGL's vertex inputs, a wide 64-bit vector takes one location and not two. */
 uint32_t location_count(const Type *type, bool opengl_vertex_input);

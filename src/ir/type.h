@@ -141,8 +141,8 @@ struct Type {
     const Type *element;
     const char *name;
     const Member *members;
-    const Value *parameters; /* of a cooperative matrix: scope, rows, columns and use, as constants */
-    const Extent *extents;   /* of a struct, by rule and matrix order: see layout.h */
+    const Value *parameters;         /* of a cooperative matrix: scope, rows, columns and use, as constants */
+    const struct Measures *measures; /* of a struct: see layout.h */
 };
 
 enum { NUMERIC_TYPE_COUNT = SCALAR_COUNT * 16, STATIC_TYPE_COUNT = NUMERIC_TYPE_COUNT + 3, MOST_TYPE_DEPTH = 128 };
