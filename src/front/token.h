@@ -19,7 +19,7 @@ typedef struct Identifier {
     uint16_t builtins; /* what builtin_family() gave, plus one */
     NameId name;       /* once the module has it */
     uint32_t length;
-    char text[]; /* ends in eight NULs */
+    char text[]; /* ends in sixteen NULs */
 } Identifier;
 
 typedef enum TokenKind {

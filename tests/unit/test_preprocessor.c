@@ -199,6 +199,18 @@ static void preprocessed_text_gives_the_same_tokens(void **state) {
 }
 
 /* Whatever ends the text, the lexer must stay within it. */
+static void tells_apart_names_of_every_length(void **state) {
+    (void)state;
+    const char *letters = "aZ_09zA_bcdefghijklmnopqrstuvwxy_BCDEFGHIJKLMNOPRS";
+    for (int length = 1; letters[length + 1]; length++) {
+        char text[512], tokens[256];
+        snprintf(text, sizeof text, "#define %.*s 1\n%*s%.*s[%.*s{%.*sQ/%.*s", length, letters, length, "", length + 1,
+                 letters, length, letters, length - 1, letters, length, letters);
+        snprintf(tokens, sizeof tokens, "%.*s [ 1 { %.*sQ / 1", length + 1, letters, length - 1, letters);
+        expect_tokens(scan(text), tokens);
+    }
+}
+
 static void survives_every_truncation(void **state) {
     (void)state;
     FOR_RANGE (i, COUNT_OF(accepted))
@@ -265,6 +277,7 @@ int main(void) {
         cmocka_unit_test(gives_these_tokens),
         cmocka_unit_test(gives_one_error_for_each_mistake),
         cmocka_unit_test(preprocessed_text_gives_the_same_tokens),
+        cmocka_unit_test(tells_apart_names_of_every_length),
         cmocka_unit_test(survives_every_truncation),
         cmocka_unit_test(takes_nul_only_in_comments_and_at_the_end),
         cmocka_unit_test(applies_the_options_macros_in_order),

@@ -28,19 +28,22 @@ static bool begins_line(const char *place, const char *blank_end) {
     return place == blank_end || place[-1] == '\n';
 }
 
-/* Moves just past the '#' of the next directive. */
+/* Moves just past the '#' of the next directive. Only the slashes before it need a look, for a comment may hide it. */
 static void find_directive(Preprocessor *pp) {
     Scanner *scanner = &pp->scanner;
-    const char *blank_end = NULL;
-    for (const char *next = scanner->cursor; (next += strcspn(next, "#/")) < scanner->end;) {
-        const char *after = *next == '/' ? pp_skip_comment(pp, scanner, next) : next;
-        if (*next == '#' && begins_line(next, blank_end)) {
-            scanner->cursor = next + 1;
+    const char *blank_end = NULL, *next = scanner->cursor;
+    for (const char *hash; (hash = memchr(next, '#', (size_t)(scanner->end - next))); next = MAX(next, hash + 1)) {
+        for (const char *slash; next < hash && (slash = memchr(next, '/', (size_t)(hash - next)));) {
+            next = pp_skip_comment(pp, scanner, slash);
+            if (next == slash)
+                next++;
+            else if (begins_line(slash, blank_end))
+                blank_end = next;
+        }
+        if (next <= hash && begins_line(hash, blank_end)) {
+            scanner->cursor = hash + 1;
             return;
         }
-        if (after != next && begins_line(next, blank_end))
-            blank_end = after;
-        next = after + (after == next);
     }
     pp_close_file(pp); /* which fails, since a conditional is open */
 }

@@ -1,20 +1,22 @@
 /* Telling directives apart, and the short ones: #version, #extension, #line, #pragma and #error. Each leaves the
  * scanner at the newline that ends it. */
-#include "front/pp/pp.h"
+#include "front/pp/identifiers.h"
 
-typedef char Word[16];
+typedef char Word[CHUNK];
 
 static const Word directive_names[] = {"define",  "if",        "ifdef",   "ifndef", "elif",   "else", "endif",
                                        "version", "extension", "include", "undef",  "pragma", "line", "error"};
 _Static_assert(COUNT_OF(directive_names) == DIRECTIVE_UNKNOWN, "a name for each directive");
 
-/* The index of the word, or `count`. */
+/* The index of the word, or `count`. The text must be padded, as what is scanned is. */
 static unsigned find_word(const Word *words, unsigned count, const char *text, size_t length) {
-    unsigned index = length < sizeof(Word) ? 0 : count;
-    while (index < count &&
-           (words[index][0] != text[0] || words[index][length] || memcmp(words[index], text, length) != 0))
+    if (!length || length >= sizeof(Word))
+        return count;
+    Chunk wanted = first_bytes(load_chunk(text), (unsigned)length);
+    unsigned index = 0;
+    while (index < count && first_marked(load_chunk(words[index]) ^ wanted) != CHUNK)
         index++;
-    return length ? index : count;
+    return index;
 }
 
 static unsigned find_token(const Word *words, unsigned count, const Token *token) {
@@ -25,7 +27,8 @@ static unsigned find_token(const Word *words, unsigned count, const Token *token
 Directive pp_read_directive_name(Preprocessor *pp, Range *range) {
     Scanner *scanner = &pp->scanner;
     const char *name = pp_skip_space(pp, scanner, scanner->cursor);
-    scanner->cursor = pp_word_end(name);
+    unsigned length = word_length(load_chunk(name));
+    scanner->cursor = length < CHUNK ? name + length : pp_word_end(name);
     *range = (Range){scanner_position(scanner, name), scanner_position(scanner, scanner->cursor)};
     return find_word(directive_names, DIRECTIVE_UNKNOWN, name, (size_t)(scanner->cursor - name));
 }
@@ -205,7 +208,8 @@ static void note_stage(Preprocessor *pp, const char *rest, Range range) {
     if (!pp->stage_name) {
         pp->stage_name = name;
         pp->stage_position = range.first;
-        pp->stage = find_word(stages, SWZ_STAGE_COUNT, name, strlen(name));
+        pp->stage = find_word(stages, SWZ_STAGE_COUNT, pp_scanner_for_copy(pp->job->scratch, name, strlen(name)).text,
+                              strlen(name));
         if (pp->saw_code)
             report_error(pp->job, range,
                          "'#pragma': the first 'shader_stage' #pragma must appear before any non-preprocessing code");

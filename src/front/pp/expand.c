@@ -312,7 +312,6 @@ static inline void expand_from(Preprocessor *pp, Token *token) {
 }
 
 void pp_expand_from(Preprocessor *pp, Token *token) {
-    pass_directives(pp, token);
     expand_from(pp, token);
 }
 

@@ -1,5 +1,5 @@
-/* Text to tokens, and the table of identifiers. The text has no line continuations or lone CRs: see files.c. */
-#include "front/pp/pp.h"
+/* Text to tokens. The text has no line continuations or lone CRs: see files.c. */
+#include "front/pp/identifiers.h"
 
 /* A byte's class is the kind of the token that it begins, or one of these. */
 enum { BYTE_BLANK = TOKEN_PRIVATE_END, BYTE_NEWLINE };
@@ -72,83 +72,6 @@ const char *pp_word_end(const char *text) {
     return text;
 }
 
-/* ---- Identifiers, which are scanned, hashed and compared eight bytes at a time ---- */
-
-enum { CHUNK = sizeof(uint64_t) };
-
-#define EACH_BYTE(value) (0x0101010101010101u * (value))
-
-/* The first byte is the lowest, on any host. */
-static inline uint64_t load_chunk(const char *text) {
-    uint64_t chunk;
-    memcpy(&chunk, text, sizeof chunk);
-    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(chunk) : chunk;
-}
-
-/* Sets the top bit of each seven-bit byte that lies from `low` to `high`. */
-static inline uint64_t bytes_within(uint64_t bytes, unsigned low, unsigned high) {
-    return (bytes + EACH_BYTE(0x80 - low)) & ~(bytes + EACH_BYTE(0x7F - high));
-}
-
-/* The top bit of each byte that cannot be part of an identifier. */
-static inline uint64_t word_stops(uint64_t chunk) {
-    uint64_t ascii = chunk & EACH_BYTE(0x7F);
-    uint64_t allowed =
-        bytes_within(ascii | EACH_BYTE(0x20), 'a', 'z') | bytes_within(ascii, '0', '9') | bytes_within(ascii, '_', '_');
-    return (chunk | ~allowed) & EACH_BYTE(0x80);
-}
-
-void pp_make_buckets(Preprocessor *pp, uint32_t least) {
-    uint32_t count = 1u << (32 - __builtin_clz(least - 1));
-    Identifier **buckets = NEW_ARRAY(pp->job->scratch, Identifier *, count);
-    for (uint32_t i = 0; pp->buckets && i <= pp->bucket_mask; i++) {
-        for (Identifier *name = pp->buckets[i], *next; name; name = next) {
-            next = name->next_in_bucket;
-            name->next_in_bucket = buckets[name->hash & (count - 1)];
-            buckets[name->hash & (count - 1)] = name;
-        }
-    }
-    pp->buckets = buckets;
-    pp->bucket_mask = count - 1;
-}
-
-static NO_INLINE Identifier *add_identifier(Preprocessor *pp, const char *text, uint32_t length, uint32_t hash) {
-    if (UNLIKELY(++pp->identifier_count > pp->bucket_mask))
-        pp_make_buckets(pp, pp->identifier_count * 4);
-    Identifier *name = arena_alloc(pp->job->arena, sizeof *name + length + CHUNK);
-    Identifier **bucket = &pp->buckets[hash & pp->bucket_mask];
-    *name = (Identifier){.next_in_bucket = *bucket, .hash = hash, .length = length};
-    *bucket = name;
-    for (uint32_t done = 0; done < length; done += CHUNK)
-        memcpy(name->text + done, text + done, CHUNK);
-    memset(name->text + length, 0, CHUNK);
-    if (UNLIKELY(text[0] == 'G' || text[0] == '_' || text[0] == 'V'))
-        pp_predefine(pp, name);
-    return name;
-}
-
-static inline Identifier *scan_identifier(Preprocessor *pp, const char *text) {
-    uint32_t whole = 0;
-    uint64_t chunk, stops, mixed = (uintptr_t)pp; /* so that no one can prepare names that all collide */
-    const uint64_t multiplier = 0x9E3779B97F4A7C15u;
-    for (; !(stops = word_stops(chunk = load_chunk(text + whole))); whole += CHUNK)
-        mixed = (mixed ^ mixed >> 32 ^ chunk) * multiplier;
-    uint32_t length = whole + (uint32_t)__builtin_ctzll(stops) / 8;
-    uint64_t tail = chunk & (stops ^ (stops - 1)) >> 8;
-    mixed ^= tail;
-    uint32_t hash = (uint32_t)((mixed ^ mixed >> 29) * multiplier >> 32);
-    for (Identifier *name = pp->buckets[hash & pp->bucket_mask]; name; name = name->next_in_bucket) {
-        if (name->length != length || load_chunk(name->text + whole) != tail)
-            continue;
-        uint32_t same = 0;
-        while (same < whole && load_chunk(name->text + same) == load_chunk(text + same))
-            same += CHUNK;
-        if (same == whole)
-            return name;
-    }
-    return add_identifier(pp, text, length, hash);
-}
-
 Scanner pp_scanner_for_copy(Arena *arena, const char *text, size_t length) {
     char *copy = arena_resize(arena, (void *)text, length, length + SCAN_PADDING);
     memset(copy + length, 0, SCAN_PADDING);
@@ -156,15 +79,18 @@ Scanner pp_scanner_for_copy(Arena *arena, const char *text, size_t length) {
     return (Scanner){.cursor = copy, .text = copy, .end = copy + length};
 }
 
-Identifier *preprocessor_intern(Preprocessor *pp, const char *text, size_t length) {
-    Scanner scanner = pp_scanner_for_copy(pp->job->scratch, text, length);
-    Token token;
-    pp_scan(pp, &scanner, &token);
-    assert(token.kind == TOKEN_IDENTIFIER && token.length == length);
-    return token.identifier;
+/* ---- Space ---- */
+
+/* Newlines too. */
+static inline const char *skip_blanks(const char *text) {
+    while (class_of(*text) >= BYTE_BLANK)
+        text += *text == '\n' ? 1 + first_marked(load_chunk(text + 1) ^ ' ') : 1;
+    return text;
 }
 
-/* ---- Space ---- */
+static inline bool opens_comment(const char *text) {
+    return UNLIKELY(text[0] == '/') && (text[1] == '/' || text[1] == '*');
+}
 
 const char *pp_skip_comment(Preprocessor *pp, const Scanner *scanner, const char *slash) {
     if (slash[1] == '/')
@@ -224,69 +150,105 @@ static NO_INLINE const char *scan_rare(const Scanner *scanner, Token *token, con
     return end;
 }
 
-/* With `for_parser`, a number is converted as it is scanned. */
-static inline __attribute__((always_inline)) void scan(Preprocessor *pp, Scanner *scanner, Token *token,
-                                                       bool for_parser) {
-    const char *start = scanner->cursor, *end;
-    bool begins_line = false;
-    unsigned kind;
-    for (;; start = end) {
-        while ((kind = class_of(*start)) >= BYTE_BLANK) {
-            if (kind == BYTE_NEWLINE) {
-                if (!for_parser && scanner->within_line)
-                    break;
-                begins_line = true;
-            }
-            start++;
-        }
-        if (LIKELY(kind != TOKEN_SLASH) || (end = pp_skip_comment(pp, scanner, start)) == start)
-            break;
-    }
-    token->flags = !for_parser && start != scanner->cursor ? AFTER_SPACE : 0;
-    token->position = scanner_position(scanner, start);
-    if (kind == TOKEN_IDENTIFIER) {
-        token->identifier = scan_identifier(pp, start);
-        end = start + token->identifier->length;
-    } else if (kind == TOKEN_NUMBER || (kind == TOKEN_DOT && is_digit(start[1]))) {
-        kind = TOKEN_NUMBER;
-        token->text = start;
-        if (for_parser)
-            pp_convert_number(pp, token);
-        end = start + (for_parser ? token->length : pp_number_length(start));
-    } else if (LIKELY(kind >= TOKEN_LEFT_PAREN && kind < TOKEN_KIND_COUNT)) {
-        end = start + 1;
-        if (kind >= TOKEN_BANG) {
-            if (*end == *start && when_doubled[kind])
-                kind = when_doubled[kind], end++;
-            if (*end == '=' && before_equals[kind])
-                kind = before_equals[kind], end++;
-        }
-    } else {
-        end = scan_rare(scanner, token, start, begins_line || scanner->cursor == scanner->text);
-        kind = token->kind;
-    }
+static inline bool is_punctuator(unsigned kind) {
+    return kind >= TOKEN_LEFT_PAREN && kind < TOKEN_KIND_COUNT;
+}
+
+/* Extends a token of one character to the longest that fits, and gives its end. */
+static inline const char *extend_punctuator(const char *start, unsigned *kind) {
+    const char *end = start + 1;
+    if (*end == *start && when_doubled[*kind])
+        *kind = when_doubled[*kind], end++;
+    if (*end == '=' && before_equals[*kind])
+        *kind = before_equals[*kind], end++;
+    return end;
+}
+
+static inline void take(Scanner *scanner, Token *token, unsigned kind, const char *start, const char *end) {
     token->kind = (uint8_t)kind;
     token->length = (uint32_t)(end - start);
     scanner->cursor = end;
 }
 
 void pp_scan(Preprocessor *pp, Scanner *scanner, Token *token) {
-    scan(pp, scanner, token, false);
+    const char *start = scanner->cursor, *end;
+    bool begins_line = start == scanner->text;
+    unsigned kind;
+    for (;; start = end) {
+        for (; (kind = class_of(*start)) >= BYTE_BLANK && !(kind == BYTE_NEWLINE && scanner->within_line); start++)
+            begins_line |= kind == BYTE_NEWLINE;
+        if (LIKELY(kind != TOKEN_SLASH) || (end = pp_skip_comment(pp, scanner, start)) == start)
+            break;
+    }
+    token->flags = start != scanner->cursor ? AFTER_SPACE : 0;
+    token->position = scanner_position(scanner, start);
+    if (kind == TOKEN_IDENTIFIER) {
+        unsigned length;
+        Identifier *known = find_short_word(pp, start, &length);
+        token->identifier = known ? known : pp_intern_word(pp, start);
+        end = start + token->identifier->length;
+    } else if (kind == TOKEN_NUMBER || (kind == TOKEN_DOT && is_digit(start[1]))) {
+        kind = TOKEN_NUMBER;
+        token->text = start;
+        end = start + pp_number_length(start);
+    } else if (LIKELY(is_punctuator(kind))) {
+        end = extend_punctuator(start, &kind);
+    } else {
+        end = scan_rare(scanner, token, start, begins_line);
+        kind = token->kind;
+    }
+    take(scanner, token, kind, start, end);
 }
 
-/* Most tokens come straight from a file and need nothing more, so this is here, where the lexer can be inlined. */
-void preprocessor_next(Preprocessor *pp, Token *token) {
-    if (pp->expansions.count) {
-        pp_next_from_expansion(pp, token);
-        return;
-    }
-    scan(pp, &pp->scanner, token, true);
-    unsigned kind = token->kind;
-    if (UNLIKELY(kind == TOKEN_IDENTIFIER ? token->identifier->macro != NULL
-                                          : kind == TOKEN_END || kind == TOKEN_STRING || kind >= TOKEN_KIND_COUNT))
+/* ---- The short way to the parser ---- */
+
+static inline void hand_on_word(Preprocessor *pp, Token *token, const char *start, Identifier *name, unsigned length) {
+    token->identifier = name;
+    token->flags = 0;
+    take(&pp->scanner, token, TOKEN_IDENTIFIER, start, start + length);
+    if (UNLIKELY(name->macro))
         pp_finish_token(pp, token);
     else
         pp->saw_code = true;
+}
+
+static NO_INLINE void hand_on_rare_word(Preprocessor *pp, Token *token, const char *start) {
+    Identifier *name = pp_intern_word(pp, start);
+    hand_on_word(pp, token, start, name, name->length);
+}
+
+static NO_INLINE void hand_on_number(Preprocessor *pp, Token *token, const char *start) {
+    token->text = start;
+    pp_convert_number(pp, token);
+    take(&pp->scanner, token, TOKEN_NUMBER, start, start + token->length);
+    pp->saw_code = true;
+}
+
+/* Most tokens are names, numbers and punctuators that come straight from a file. Each call here is the last thing
+ * done, so the commonest paths need no stack frame. */
+void preprocessor_next(Preprocessor *pp, Token *token) {
+    if (pp->expansions.count) {
+        pp_next_in_full(pp, token);
+        return;
+    }
+    const char *start = skip_blanks(pp->scanner.cursor);
+    unsigned kind = class_of(*start), length;
+    token->position = scanner_position(&pp->scanner, start);
+    if (kind == TOKEN_IDENTIFIER) {
+        Identifier *name = find_short_word(pp, start, &length);
+        if (LIKELY(name))
+            hand_on_word(pp, token, start, name, length);
+        else
+            hand_on_rare_word(pp, token, start);
+    } else if (kind == TOKEN_NUMBER || (kind == TOKEN_DOT && is_digit(start[1]))) {
+        hand_on_number(pp, token, start);
+    } else if (LIKELY(is_punctuator(kind) && !opens_comment(start))) {
+        const char *end = extend_punctuator(start, &kind);
+        take(&pp->scanner, token, kind, start, end);
+        pp->saw_code = true;
+    } else {
+        pp_next_in_full(pp, token);
+    }
 }
 
 const char *punctuator_spelling(TokenKind kind) {

@@ -25,17 +25,31 @@ static const Suffix real_suffixes[] = {
     {"fe3m2", "FE3M2", SCALAR_E3M2, 6}, {"fue8m0", "FUE8M0", SCALAR_UE8M0, 8}, {"fmxint8", "FMXINT8", SCALAR_MXINT8, 8},
 };
 
-enum { NOT_A_DIGIT = 16, LARGEST_EXPONENT = 1 << 28 };
+enum { LARGEST_EXPONENT = 1 << 28 };
 
+/* Large for what is no digit. */
 static unsigned digit_value(char character) {
-    unsigned letter = (unsigned)(character | 0x20) - 'a';
-    return is_digit(character) ? (unsigned)(character - '0') : letter < 6 ? letter + 10 : NOT_A_DIGIT;
+    /* Plus one. Digits and letters mix at random, so a table beats a branch. */
+    static const uint8_t values[256] = {['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+                                        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+    return values[(unsigned char)character] - 1u;
+}
+
+static const char *read_hexadecimal(Literal *literal, const char *first) {
+    const char *next = first;
+    uint64_t value = 0, lost = 0;
+    for (unsigned digit; (digit = digit_value(*next)) < 16; next++) {
+        lost |= value >> 60;
+        value = value << 4 | digit;
+    }
+    *literal = (Literal){.value.digits = value, .overflows = lost, .malformed = next == first};
+    return next;
 }
 
 static const char *read_integer(Literal *literal, const char *next, unsigned base) {
-    *literal = (Literal){.malformed = digit_value(*next) >= base};
+    *literal = (Literal){0};
     uint64_t *value = &literal->value.digits;
-    for (unsigned digit; (digit = digit_value(*next)) < MAX(base, 10); next++) {
+    for (unsigned digit; (digit = digit_value(*next)) < 10; next++) {
         literal->malformed |= digit >= base;
         literal->overflows |=
             __builtin_mul_overflow(*value, base, value) || __builtin_add_overflow(*value, digit, value);
@@ -79,7 +93,7 @@ static inline __attribute__((always_inline)) Literal read_literal(const char *te
         next = read_exponent(&literal, next);
     if (!literal.is_real) {
         if (text[0] == '0' && (text[1] | 0x20) == 'x')
-            next = read_integer(&literal, text + 2, 16);
+            next = read_hexadecimal(&literal, text + 2);
         else if (UNLIKELY(decimal.exponent || (text[0] == '0' && decimal.digits)))
             next = read_integer(&literal, text, text[0] == '0' ? 8 : 10);
     }

@@ -21,7 +21,7 @@ enum {
 };
 
 enum {
-    SCAN_PADDING = 16,  /* scanned text is followed by a newline and NULs, so words can be loaded past its end */
+    SCAN_PADDING = 24,  /* scanned text is followed by a newline and NULs, so words can be loaded past its end */
     SPLICE_FILL = '\f', /* stands where the bytes of a line continuation were */
 };
 
@@ -116,8 +116,10 @@ static inline Position scanner_position(const Scanner *scanner, const char *plac
     return scanner->first + (Position)(place - scanner->text);
 }
 
-/* lexer.c */
+/* identifiers.c */
 void pp_make_buckets(Preprocessor *pp, uint32_t least);
+
+/* lexer.c */
 void pp_scan(Preprocessor *pp, Scanner *scanner, Token *token);
 bool pp_is_blank(char character);
 const char *pp_word_end(const char *text);
@@ -147,7 +149,7 @@ void pp_define(Preprocessor *pp);
 void pp_undefine(Preprocessor *pp);
 void pp_scan_body(Preprocessor *pp, Macro *macro);
 
-/* expand.c. pp_expand_from() goes on from a token that the lexer has just given. */
+/* expand.c. pp_expand_from() goes on from a name that the lexer has just given. */
 void pp_next_raw(Preprocessor *pp, Token *token);
 void pp_next_expanded(Preprocessor *pp, Token *token);
 void pp_expand_from(Preprocessor *pp, Token *token);
@@ -200,6 +202,6 @@ void pp_print_change_of_file(Preprocessor *pp, Position left_at, Location next);
 /* preprocessor.c */
 Preprocessor *pp_start(Language *language, const swz_source *source, Printer *printer);
 NO_INLINE void pp_finish_token(Preprocessor *pp, Token *token);
-NO_INLINE void pp_next_from_expansion(Preprocessor *pp, Token *token);
+NO_INLINE void pp_next_in_full(Preprocessor *pp, Token *token);
 
 #endif

@@ -1,7 +1,7 @@
 /* Starting the preprocessor, and making its tokens fit for the parser. */
 #include "front/pp/pp.h"
 
-enum { SOURCE_BYTES_PER_BUCKET = 16, FEWEST_BUCKETS = 64, MOST_FIRST_BUCKETS = 2048 };
+enum { SOURCE_BYTES_PER_BUCKET = 8, FEWEST_BUCKETS = 128, MOST_FIRST_BUCKETS = 2048 };
 
 /* Reads only as far as #version. */
 static Preprocessor *open_source(Language *language, const swz_source *source, Printer *printer) {
@@ -131,7 +131,7 @@ void pp_finish_token(Preprocessor *pp, Token *token) {
     hand_on(pp, token);
 }
 
-void pp_next_from_expansion(Preprocessor *pp, Token *token) {
+void pp_next_in_full(Preprocessor *pp, Token *token) {
     pp_next_expanded(pp, token);
     hand_on(pp, token);
 }
