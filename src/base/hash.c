@@ -1,6 +1,6 @@
 #include "base/hash.h"
 
-enum { FIRST_SLOT_COUNT = 32 };
+enum { FIRST_SLOT_COUNT = 32, MOST_GROWN_FOURFOLD = 4096 };
 
 uint32_t hash_bytes(const void *bytes, size_t length) {
     const unsigned char *next = bytes;
@@ -31,14 +31,18 @@ void hash_reserve(Arena *arena, HashIndex *index, uint32_t count) {
         return;
     index->slots = NEW_ARRAY(arena, HashSlot, size);
     index->mask = size - 1;
-    for (uint32_t i = 0; old.slots && i <= old.mask; i++)
-        if (old.slots[i].entry)
-            place(index, old.slots[i]);
+    /* Which slots are full cannot be predicted, so they are first gathered with no branch. */
+    for (uint32_t read = 0, full = 0; full < old.count; read++) {
+        old.slots[full] = old.slots[read];
+        full += old.slots[full].entry != 0;
+    }
+    FOR_RANGE (i, old.count)
+        place(index, old.slots[i]);
 }
 
 void hash_insert(Arena *arena, HashIndex *index, uint32_t hash, uint32_t entry) {
     if (UNLIKELY(index->count * 2 >= index->mask))
-        hash_reserve(arena, index, index->count * 2);
+        hash_reserve(arena, index, index->count * (index->count < MOST_GROWN_FOURFOLD ? 4 : 2));
     place(index, (HashSlot){hash, entry});
     index->count++;
 }

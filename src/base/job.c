@@ -26,7 +26,8 @@ static char lower_case(char character) {
 
 static bool spells_limit(const char *given, const char *name) {
     for (;; given++, name++) {
-        given += strspn(given, "_-");
+        while (*given == '_' || *given == '-')
+            given++;
         if (lower_case(*given) != lower_case(*name))
             return false;
         if (!*name)
@@ -37,6 +38,11 @@ static bool spells_limit(const char *given, const char *name) {
 Limit limit_find(const char *name) {
     if (starts_with(name, "gl_") || starts_with(name, "GL_"))
         name += strlen("gl_");
+    /* A host that sets limits does so for every compile, and mostly spells them as the table does. */
+    size_t length = strlen(name);
+    for (Limit limit = 0; length && length < sizeof *limit_names && limit < LIMIT_COUNT; limit++)
+        if (limit_names[limit][length - 1] == name[length - 1] && same_string(limit_names[limit], name))
+            return limit;
     Limit limit = 0;
     while (limit < LIMIT_COUNT && !spells_limit(name, limit_names[limit]))
         limit++;

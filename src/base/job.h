@@ -12,6 +12,11 @@ typedef enum Limit {
     LIMIT_COUNT
 } Limit;
 
+typedef struct QuotedLine {
+    const char *original, *copy;
+    uint32_t length;
+} QuotedLine;
+
 typedef struct Job {
     const swz_options *options;
     const int32_t *limits; /* by Limit */
@@ -21,6 +26,7 @@ typedef struct Job {
     SourceMap sources;
     Locator locator;
     Array(swz_diagnostic) diagnostics;
+    QuotedLine quoted; /* by the last of them */
     uint32_t error_count;
     bool usage_error, past_limit;
     bool dropping_notes; /* the last warning was not kept */

@@ -15,18 +15,28 @@ static uint32_t token_length(const char *text) {
     return MAX(length, 1);
 }
 
+/* A minified shader is one long line, which all its diagnostics share. */
+static QuotedLine quote_line(Job *job, Location location) {
+    const char *line = location.file->text + location.line_offset;
+    if (job->quoted.original != line) {
+        uint32_t length = 0, rest = location.file->length - location.line_offset;
+        while (length < rest && line[length] != '\n' && line[length] != '\r')
+            length++;
+        job->quoted = (QuotedLine){line, arena_string(job->results, line, length), length};
+    }
+    return job->quoted;
+}
+
 static void record(Job *job, swz_severity severity, Range range, const char *message) {
     swz_diagnostic diagnostic = {.severity = severity, .message = message};
     Location location = source_locate(&job->locator, range.first);
     if (location.file) {
-        const char *line = location.file->text + location.line_offset;
-        uint32_t length = 0, rest = location.file->length - location.line_offset, start = location.column - 1;
-        while (length < rest && line[length] != '\n' && line[length] != '\r')
-            length++;
+        QuotedLine line = quote_line(job, location);
+        uint32_t length = line.length, start = location.column - 1;
         diagnostic.file = arena_string(job->results, location.name, strlen(location.name));
         diagnostic.line = location.line;
         diagnostic.column = location.column;
-        diagnostic.source_line = arena_string(job->results, line, length);
+        diagnostic.source_line = line.copy;
         Position first = source_written_at(&job->sources, range.first);
         Position end = source_written_at(&job->sources, range.end);
         diagnostic.length = start >= length ? 1

@@ -1,7 +1,6 @@
 #include "base/source.h"
 
 struct LineIndex {
-    LineIndex *next;
     const SourceFile *file;
     WordArray line_offsets;
 };
@@ -60,12 +59,14 @@ Position source_written_at(const SourceMap *map, Position position) {
 }
 
 static const WordArray *line_offsets(Locator *locator, const SourceFile *file) {
-    for (LineIndex *index = locator->indices; index; index = index->next)
-        if (index->file == file)
-            return &index->line_offsets;
-    LineIndex *index = NEW(locator->arena, LineIndex);
-    *index = (LineIndex){.next = locator->indices, .file = file};
-    locator->indices = index;
+    uint32_t hash = hash_mix(0, (uintptr_t)file);
+    HashProbe probe = hash_probe(&locator->by_file, hash);
+    for (uint32_t entry; (entry = hash_next(&probe));)
+        if (locator->indices.items[entry - 1].file == file)
+            return &locator->indices.items[entry - 1].line_offsets;
+    LineIndex *index = array_add(locator->arena, &locator->indices);
+    *index = (LineIndex){file};
+    hash_insert(locator->arena, &locator->by_file, hash, locator->indices.count);
     array_push(locator->arena, &index->line_offsets, 0);
     const char *text = file->text;
     FOR_RANGE (i, file->length)

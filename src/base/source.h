@@ -2,7 +2,7 @@
 #ifndef BASE_SOURCE_H
 #define BASE_SOURCE_H
 
-#include "base/array.h"
+#include "base/hash.h"
 
 typedef uint32_t Position;
 
@@ -63,7 +63,8 @@ typedef struct Location {
 typedef struct Locator {
     Arena *arena;
     const SourceMap *map;
-    LineIndex *indices;
+    Array(LineIndex) indices;
+    HashIndex by_file;
 } Locator;
 
 Location source_locate(Locator *locator, Position position);
