@@ -89,7 +89,6 @@ static bool evaluate_real(Op op, Scalar scalar, double x, double y, double z, do
     case OP_MODF_FRACTION: *answer = modf(x, &y); break;
     case OP_FREXP_SIGNIFICAND: *answer = frexp(x, &exponent); break;
     case OP_FREXP_EXPONENT: *answer = isfinite(x) && frexp(x, &exponent) != 0 ? exponent : 0; break;
-    case OP_CONVERT: *answer = x; break;
     default: return false;
     }
     return true;
@@ -191,13 +190,16 @@ static bool evaluate_integer(Op op, IntegerKind kind, const uint64_t numbers[4],
     case OP_BIT_COUNT: *answer = (uint64_t)__builtin_popcountll(x & low_bits(kind.width)); break;
     case OP_FIND_LSB: *answer = highest_bit(x & (0 - x)); break;
     case OP_FIND_MSB: *answer = highest_bit(is_less(kind, x, 0) ? ~x : x); break;
-    case OP_CONVERT: *answer = x; break;
     default: return false;
     }
     return true;
 }
 
 bool evaluate_component(Op op, Scalar result, const Scalar kinds[4], const uint64_t bits[4], uint64_t *answer) {
+    if (op == OP_CONVERT) {
+        *answer = convert_bits(kinds[0], result, bits[0]);
+        return true;
+    }
     if (scalar_is_float(kinds[0]) || scalar_is_float(result)) {
         double number;
         if (!evaluate_real(op, kinds[0], bits_to_real(kinds[0], bits[0]), bits_to_real(kinds[1], bits[1]),

@@ -72,7 +72,12 @@ uint64_t real_to_bits(Scalar scalar, double number) {
     return scalar == SCALAR_BOOL ? number != 0 : real_to_integer_bits(scalar, number);
 }
 
-static Value add_global(Module *module, Inst inst, uint32_t hash) {
+uint64_t convert_bits(Scalar from, Scalar to, uint64_t bits) {
+    return scalar_is_float(from) || scalar_is_float(to) ? real_to_bits(to, bits_to_real(from, bits))
+                                                        : integer_to_bits(to, (uint64_t)bits_to_integer(from, bits));
+}
+
+static inline Value add_global(Module *module, Inst inst, uint32_t hash) {
     Stream *globals = &module->globals;
     if (UNLIKELY(globals->count == globals->capacity))
         stream_reserve(module, globals, 1);
@@ -180,6 +185,11 @@ Value constant_zero(Module *module, const Type *type) {
 Value constant_part(Module *module, Value composite, uint32_t index) {
     const Inst *inst = global_inst(module, composite);
     return inst->op == OP_ZERO ? constant_zero(module, part_type(inst->type, index)) : operands(inst)[index];
+}
+
+Value constant_convert(Module *module, Value constant, Scalar scalar) {
+    const Inst *inst = global_inst(module, constant);
+    return constant_from_bits(module, scalar, convert_bits(inst->type->scalar, scalar, inst->bits));
 }
 
 int64_t constant_integer(const Module *module, Value constant) {

@@ -17,6 +17,7 @@ double bits_to_real(Scalar scalar, uint64_t bits);
 uint64_t real_to_bits(Scalar scalar, double number);
 int64_t bits_to_integer(Scalar scalar, uint64_t bits);
 uint64_t integer_to_bits(Scalar scalar, uint64_t number);
+uint64_t convert_bits(Scalar from, Scalar to, uint64_t bits);
 
 Value constant_from_bits(Module *module, Scalar scalar, uint64_t bits);
 Value constant_float(Module *module, float number);
@@ -39,6 +40,9 @@ Value constant_splat(Module *module, const Type *type, double number);
 /* A numeric constant from the bits of its components, column by column; and back, giving their number. */
 Value constant_from_components(Module *module, const Type *type, const uint64_t *components);
 unsigned constant_components(const Module *module, Value constant, uint64_t components[16]);
+
+/* A scalar constant as another kind: OP_CONVERT, by a short way. */
+Value constant_convert(Module *module, Value constant, Scalar scalar);
 
 Value constant_composite(Module *module, const Type *type, const Value *parts);
 Value constant_zero(Module *module, const Type *type);

@@ -93,6 +93,10 @@ Value evaluate(Module *module, Op op, const Type *type, uint32_t immediate, cons
     case OP_SHUFFLE: return evaluate_lanes(module, type, immediate, values, count);
     case OP_EXTRACT_DYNAMIC: return constant_part(module, values[0], dynamic_lane(module, values, count));
     case OP_INSERT_DYNAMIC: return with_part(module, type, values[0], values[1], dynamic_lane(module, values, count));
+    case OP_CONVERT:
+        return global_inst(module, values[0])->op == OP_CONSTANT && type->kind == TYPE_SCALAR
+                   ? constant_convert(module, values[0], type->scalar)
+                   : evaluate_numbers(module, op, type, values, count);
     case OP_SELECT: return evaluate_select(module, type, values);
     default: return op >= OP_DFDX ? constant_zero(module, type) : evaluate_numbers(module, op, type, values, count);
     }

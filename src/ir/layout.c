@@ -1,6 +1,6 @@
 #include "ir/layout.h"
 
-enum { VEC4_BYTES = 16, HANDLE_BYTES = 8 };
+enum { VEC4_BYTES = 16, HANDLE_BYTES = 8, MOST_MEMBERS_MEASURED_AGAIN = 8 };
 
 static uint32_t saturate(uint64_t size) {
     return (uint32_t)MIN(size, INT32_MAX);
@@ -83,7 +83,9 @@ Extent type_extent(const Type *type, Packing packing, bool row_major) {
         if (is_long_vector(type))
             return vector_extent(type->element->scalar, type->length, packing);
         return array_extent(type_extent(type->element, packing, row_major), type->length, packing);
-    case TYPE_STRUCT: return type->measures->extents[layout_rule(packing) * 2 + row_major];
+    case TYPE_STRUCT:
+        return type->measures ? type->measures->extents[layout_rule(packing) * 2 + row_major]
+                              : record_extent(type, layout_rule(packing), row_major);
     case TYPE_BLOCK: return record_extent(type, type->packing, false);
     case TYPE_ATOMIC_COUNTER: return vector_extent(SCALAR_UINT, 1, packing);
     default: return (Extent){HANDLE_BYTES, HANDLE_BYTES};
@@ -109,7 +111,7 @@ static uint32_t tally_members(const Type *record, Tally what) {
 
 uint32_t tally(const Type *type, Tally what) {
     if (is_record(type))
-        return type->kind == TYPE_STRUCT ? type->measures->tallies[what] : tally_members(type, what);
+        return type->measures ? type->measures->tallies[what] : tally_members(type, what);
     if (type->kind == TYPE_ARRAY) {
         bool counts_once = what == TALLY_OPAQUE_LEAVES && is_opaque(type->element);
         return saturate((uint64_t)tally(type->element, what) * (counts_once ? 1 : MAX(type->length, 1)));
@@ -126,7 +128,10 @@ uint32_t tally(const Type *type, Tally what) {
     }
 }
 
-void measure_struct(const Type *type, Measures *measures) {
+const Measures *measure_struct(Arena *arena, const Type *type) {
+    if (type->length <= MOST_MEMBERS_MEASURED_AGAIN && !(type->contents & HOLDS_STRUCT))
+        return NULL;
+    Measures *measures = NEW_UNINITIALIZED(arena, Measures, 1);
     FOR_RANGE (rule, LAYOUT_RULE_COUNT) {
         measures->extents[rule * 2] = record_extent(type, rule, false);
         measures->extents[rule * 2 + 1] =
@@ -134,6 +139,7 @@ void measure_struct(const Type *type, Measures *measures) {
     }
     FOR_RANGE (what, TALLY_COUNT)
         measures->tallies[what] = tally_members(type, what);
+    return measures;
 }
 
 uint32_t location_count(const Type *type, bool opengl_vertex_input) {

@@ -38,7 +38,8 @@ typedef struct Measures {
     uint32_t tallies[TALLY_COUNT];
 } Measures;
 
-void measure_struct(const Type *type, Measures *measures);
+/* NULL for a small struct, which is measured when asked: most are never laid out. */
+const Measures *measure_struct(Arena *arena, const Type *type);
 
 /* GLSL 4.60, 4.4.1. Among OpenGL's vertex inputs, a wide 64-bit vector takes one location and not two. */
 uint32_t location_count(const Type *type, bool opengl_vertex_input);

@@ -148,9 +148,7 @@ static Type *record_type(Module *module, TypeKind kind, const char *name, const 
 
 const Type *struct_type(Module *module, const char *name, const Member *members, uint32_t count) {
     Type *type = record_type(module, TYPE_STRUCT, name, members, count);
-    Measures *measures = NEW_UNINITIALIZED(module->arena, Measures, 1);
-    measure_struct(type, measures);
-    type->measures = measures;
+    type->measures = measure_struct(module->arena, type);
     type->contents |= HOLDS_STRUCT;
     return type;
 }

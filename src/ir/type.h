@@ -142,7 +142,7 @@ struct Type {
     const char *name;
     const Member *members;
     const Value *parameters;         /* of a cooperative matrix: scope, rows, columns and use, as constants */
-    const struct Measures *measures; /* of a struct: see layout.h */
+    const struct Measures *measures; /* of some structs: see layout.h */
 };
 
 enum { NUMERIC_TYPE_COUNT = SCALAR_COUNT * 16, STATIC_TYPE_COUNT = NUMERIC_TYPE_COUNT + 3, MOST_TYPE_DEPTH = 128 };

@@ -49,6 +49,11 @@ bool converts_better(const Type *from, const Type *first, const Type *second) {
 void convert_to(Parser *parser, Expr *expr, const Type *type) {
     if (expr->type == type)
         return;
+    if (expr->kind == EXPR_VALUE && !expr->flags && type->kind == TYPE_SCALAR && expr->type->kind == TYPE_SCALAR) {
+        become_value(parser, expr, constant_convert(parser->module, expr->value, type->scalar));
+        expr->type = type;
+        return;
+    }
     Expr *operand = pool_alloc(parser, sizeof *operand);
     *operand = *expr;
     operand->next = NULL;
