@@ -30,8 +30,9 @@ static void parse_translation_unit(Parser *parser) {
         complain(parser, at(parser->token.position), "a GLSL ES shader needs at least one declaration");
     for (Pool pool = parser->pool; !next_is(parser, TOKEN_END); parser->pool = pool) {
         if (next_is(parser, TOKEN_RIGHT_BRACE)) {
-            complain(parser, token_range(&parser->token),
-                     "this '}' closes nothing; remove it, or add the missing '{' above");
+            if (!parser->has_skipped)
+                complain(parser, token_range(&parser->token),
+                         "this '}' closes nothing; remove it, or add the missing '{' above");
             job_stop(parser->job);
         }
         if (UNLIKELY(at_attributes(parser)))
@@ -128,8 +129,7 @@ Module *front_compile(Job *job, const swz_source *source) {
     builder_start(&parser.builder, &globals, 0);
     parse_translation_unit(&parser);
     language_finish(&parser.language);
-    finish_local_size(&parser);
-    finish_passthrough(&parser);
+    finish_declarations(&parser);
     if (in_stage(&parser, SWZ_STAGE_FRAGMENT))
         check_fragment_outputs(&parser);
     if (job->error_count == errors_before)

@@ -75,10 +75,10 @@ static NO_INLINE void look_up(Parser *parser, Identifier *identifier) {
     }
     if (identifier->keyword)
         return;
-    identifier->keyword = 1;
+    identifier->keyword = NOT_A_KEYWORD;
     if (read_word(parser, identifier, &word)) {
+        identifier->keyword = (uint16_t)(FIRST_WORD + parser->words.count);
         array_push(parser->scratch, &parser->words, word);
-        identifier->keyword = (uint16_t)(parser->words.count + 1);
     }
 }
 
@@ -86,7 +86,7 @@ void classify_identifier(Parser *parser, Token *token) {
     Identifier *identifier = token->identifier;
     if (!identifier->keyword || parser->extension_changes_seen != *parser->extension_changes)
         look_up(parser, identifier);
-    if (identifier->keyword > 1)
+    if (identifier->keyword >= FIRST_WORD)
         token->kind = word_of(parser, identifier)->kind;
     if (UNLIKELY(token->kind == TOKEN_UNIMPLEMENTED))
         fail_not_implemented(parser->job, token_range(token), identifier->text);

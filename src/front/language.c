@@ -198,16 +198,11 @@ void report_unavailable(const Language *language, const Availability *availabili
 }
 
 bool check_available(const Language *language, const Availability *availability, Range range, const char *what) {
-    if (has_version(language, availability->desktop, availability->es))
+    if (is_quietly_available(language, availability))
         return true;
     Extension warned = NO_EXTENSION;
-    for (unsigned i = 0; i < MOST_EXTENSIONS_PER_FEATURE && availability->extensions[i]; i++) {
-        Extension extension = availability->extensions[i];
-        if (language->warned[extension / 64] >> (extension % 64) & 1)
-            warned = extension;
-        else if (has_extension(language, extension))
-            return true;
-    }
+    for (unsigned i = 0; i < MOST_EXTENSIONS_PER_FEATURE && availability->extensions[i]; i++)
+        warned = warns_of(language, availability->extensions[i]) ? availability->extensions[i] : warned;
     if (warned)
         report_warning(language->job, range, "%s uses the extension %s", what, extension_name(warned));
     else

@@ -49,6 +49,20 @@ static inline bool is_available(const Language *language, const Availability *av
     return false;
 }
 
+static inline bool warns_of(const Language *language, Extension extension) {
+    return language->warned[extension / 64] >> (extension % 64) & 1;
+}
+
+/* Available, and not only through an extension that is set to `warn`. */
+static inline bool is_quietly_available(const Language *language, const Availability *availability) {
+    if (has_version(language, availability->desktop, availability->es))
+        return true;
+    for (unsigned i = 0; i < MOST_EXTENSIONS_PER_FEATURE && availability->extensions[i]; i++)
+        if (has_extension(language, availability->extensions[i]) && !warns_of(language, availability->extensions[i]))
+            return true;
+    return false;
+}
+
 /* Whether this source could enable it, and so has its macro. */
 bool language_offers(const Language *language, Extension extension);
 

@@ -13,19 +13,18 @@ static const char *const feature_words[FEATURE_COUNT] = {
 #undef FEATURE
 };
 
-static bool has_in_core(const Parser *parser, Feature feature) {
-    return since(parser, feature_availability[feature].desktop, feature_availability[feature].es);
+static bool needs_no_word(const Parser *parser, Feature feature) {
+    return is_quietly_available(&parser->language, &feature_availability[feature]) || next_is(parser, TOKEN_ABANDONED);
 }
 
 bool need_feature(Parser *parser, Feature feature, Range range) {
-    return has_in_core(parser, feature) || next_is(parser, TOKEN_ABANDONED) ||
+    return needs_no_word(parser, feature) ||
            check_available(&parser->language, &feature_availability[feature], range, feature_words[feature]);
 }
 
 bool need_feature_for(Parser *parser, Feature feature, Range range, const char *name) {
-    return has_in_core(parser, feature) || next_is(parser, TOKEN_ABANDONED) ||
-           check_available(&parser->language, &feature_availability[feature], range,
-                           arena_printf(parser->scratch, "'%s'", name));
+    return needs_no_word(parser, feature) || check_available(&parser->language, &feature_availability[feature], range,
+                                                             arena_printf(parser->scratch, "'%s'", name));
 }
 
 void wrong_dialect(Parser *parser, Range range, const char *what) {
@@ -52,11 +51,10 @@ static COLD void obey_pragma(Parser *parser, const Token *pragma) {
     static const struct {
         const char *text;
         Mode mode;
-    } pragmas[] = {{"STDGLinvariant(all)", MODE_INVARIANT_ALL},
-                   {"use_vulkan_memory_model", MODE_VULKAN_MEMORY_MODEL},
-                   {"use_storage_buffer", MODE_STORAGE_BUFFER_CLASS},
-                   {"use_variable_pointers", MODE_VARIABLE_POINTERS},
-                   {"shader_64bit_indexing", MODE_INDEXING_64_BIT}};
+    } pragmas[] = {
+        {"STDGLinvariant(all)", MODE_INVARIANT_ALL},       {"use_vulkan_memory_model", MODE_VULKAN_MEMORY_MODEL},
+        {"use_storage_buffer", MODE_STORAGE_BUFFER_CLASS}, {"use_variable_pointers", MODE_VARIABLE_POINTERS},
+        {"shader_64bit_indexing", MODE_INDEXING_64_BIT},   {"promote_uint32_indices", MODE_PROMOTE_INDICES}};
     bool is_switch = starts_with(pragma->text, "debug(") || starts_with(pragma->text, "optimize(");
     if (is_switch && parser->open_braces && !is_es(parser) && !is_vulkan(parser))
         complain(parser, at(pragma->position), "this #pragma is allowed only outside functions");
@@ -72,7 +70,7 @@ static COLD void obey_pragma(Parser *parser, const Token *pragma) {
 static inline void read_token(Parser *parser, Token *token) {
     for (;;) {
         preprocessor_next(parser->preprocessor, token);
-        if (token->kind == TOKEN_IDENTIFIER && token->identifier->keyword != 1)
+        if (token->kind == TOKEN_IDENTIFIER && token->identifier->keyword != NOT_A_KEYWORD)
             classify_identifier(parser, token);
         if (LIKELY(token->kind != TOKEN_PRAGMA))
             return;
@@ -153,30 +151,37 @@ static const char *describe_token(Parser *parser, const Token *token) {
     }
 }
 
-/* A token that is missing or out of place makes nonsense of what stands before it, so an error that was found earlier
- * in the statement, on this line, is taken back in favour of the syntax error. */
-static void retract_misreading(Parser *parser) {
-    Job *job = parser->job;
-    if (!parser->doubtful_error || next_is(parser, TOKEN_ABANDONED))
-        return;
-    uint32_t first = parser->doubtful_error - 1;
-    const swz_diagnostic *error = &job->diagnostics.items[first];
-    Location here = source_locate(&job->locator, parser->previous_end);
+static bool is_in_this_statement(Parser *parser, const swz_diagnostic *error) {
+    Location here = source_locate(&parser->job->locator, parser->previous_end);
     if (!error->file || !here.name || !same_string(error->file, here.name) || error->line != here.line ||
         error->column > here.column || error->column > strlen(error->source_line))
-        return;
+        return false;
     const char *rest = error->source_line + error->column - 1;
     size_t in_statement = strcspn(rest, ";{}");
-    if (rest[in_statement] && in_statement < here.column - error->column)
-        return;
-    while (job->diagnostics.count > first)
-        job->error_count -= array_pop(&job->diagnostics).severity == SWZ_ERROR;
+    return !rest[in_statement] || in_statement >= here.column - error->column;
+}
+
+/* A token that is missing or out of place makes nonsense of what stands before it. So where the statement already has
+ * an error on this line, only one of the two is kept: the syntax error, if the other can be taken back. */
+static bool makes_way_for_syntax_error(Parser *parser) {
+    Job *job = parser->job;
+    uint32_t last = job->diagnostics.count;
+    while (last && job->diagnostics.items[last - 1].severity != SWZ_ERROR)
+        last--;
+    if (!last || next_is(parser, TOKEN_ABANDONED) || !is_in_this_statement(parser, &job->diagnostics.items[last - 1]))
+        return true;
+    if (last != parser->doubtful_error)
+        return false;
+    job->diagnostics.count = last - 1;
+    job->error_count--;
+    return true;
 }
 
 void syntax_error(Parser *parser, const char *wanted) {
     const Token *token = &parser->token;
     Range range = next_is(parser, TOKEN_END) ? at(parser->previous_end) : token_range(token);
-    retract_misreading(parser);
+    if (!makes_way_for_syntax_error(parser))
+        abandon(parser);
     if (!next_is(parser, TOKEN_RESERVED))
         complain(parser, range, "expected %s, but found %s", wanted, describe_token(parser, token));
     else if (!explain_missing_keyword(parser, token->identifier, range))
@@ -201,8 +206,10 @@ void missing_token(Parser *parser, TokenKind kind, Position opener) {
     }
     /* A semicolon left off the end of a line spoils nothing. */
     bool is_harmless = kind == TOKEN_SEMICOLON && (next_is(parser, TOKEN_RIGHT_BRACE) || begins_new_line(parser));
-    if (!is_harmless)
-        retract_misreading(parser);
+    if (kind == TOKEN_RIGHT_BRACE && next_is(parser, TOKEN_END) && parser->has_skipped)
+        job_stop(parser->job);
+    if (!is_harmless && !makes_way_for_syntax_error(parser))
+        abandon(parser);
     /* What is missing belongs after the last token, not before the next. */
     complain(parser, (Range){parser->previous_end, parser->previous_end + 1}, "expected %s before %s", wanted,
              describe_token(parser, &parser->token));
@@ -225,7 +232,7 @@ static COLD void adopt_keyword(Parser *parser) {
     complain(parser, token_range(token), "'%s' is a %s in this version of GLSL; choose another name",
              token->identifier->text, token->kind == TOKEN_RESERVED ? "reserved word" : "keyword");
     if (token->kind == TOKEN_FLAG || token->kind == TOKEN_RESERVED || token->kind == TOKEN_STORAGE)
-        token->identifier->keyword = 1;
+        token->identifier->keyword = NOT_A_KEYWORD;
     token->kind = TOKEN_IDENTIFIER;
 }
 
@@ -246,7 +253,10 @@ void recover(Parser *parser, uint32_t open_braces) {
         job_stop(parser->job);
     parser->token = parser->abandoned;
     parser->pending_type = NULL;
-    bool in_for_header = parser->in_for_header;
+    parser->has_skipped = true;
+    /* In the header of a for, and where a semicolon is itself the mistake, only one that ends its line ends the
+     * statement. */
+    bool to_end_of_line = parser->in_for_header || next_is(parser, TOKEN_SEMICOLON);
     parser->in_for_header = false;
     while (!next_is(parser, TOKEN_END)) {
         unsigned kind = parser->token.kind;
@@ -260,7 +270,7 @@ void recover(Parser *parser, uint32_t open_braces) {
         parser->open_braces = parser->open_braces == UINT32_MAX ? 0 : parser->open_braces;
         if (parser->open_braces > open_braces || next_is(parser, TOKEN_ELSE))
             continue;
-        if (kind == TOKEN_SEMICOLON && (!in_for_header || begins_new_line(parser)))
+        if (kind == TOKEN_SEMICOLON && (!to_end_of_line || begins_new_line(parser)))
             return;
         /* A name or a semicolon on the same line ends a struct, a block or an initializer. */
         if (kind == TOKEN_RIGHT_BRACE && (begins_new_line(parser) || next_is(parser, TOKEN_RIGHT_BRACE)))

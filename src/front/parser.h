@@ -73,6 +73,9 @@ typedef enum SpirvWord {
     SPIRV_LITERAL
 } SpirvWord;
 
+/* Identifier.keyword, once looked up: from FIRST_WORD on, it indexes Parser.words. */
+enum { NOT_A_KEYWORD = 1, FIRST_WORD };
+
 /* What an identifier that some version of GLSL reserves means in this source. */
 typedef struct Word {
     Identifier *identifier;
@@ -121,6 +124,7 @@ enum { GLOBAL_DEPTH = 1 };
 typedef struct DefaultPrecision {
     const Type *type;
     Precision precision;
+    uint16_t depth; /* of its scope */
 } DefaultPrecision;
 
 /* What `layout(...) uniform;` and its kin have set. */
@@ -153,8 +157,9 @@ typedef struct Parser {
     Position previous_end; /* of the last token taken */
     bool has_lookahead;
     Token abandoned; /* where a syntax error struck */
-    uint32_t
-        doubtful_error;    /* the last complaint among the job's diagnostics, plus one, if a syntax error may void it */
+    /* The last complaint among the job's diagnostics, plus one, if a syntax error may void it. */
+    uint32_t doubtful_error;
+    bool has_skipped;      /* after a syntax error, so braces may no longer pair */
     bool has_lost_members; /* a syntax error took some from a struct or a block */
     uint32_t open_braces;
     bool in_for_header, in_array_size;
@@ -165,7 +170,7 @@ typedef struct Parser {
     Module *module;
     Preprocessor *preprocessor;
     Language language;
-    Array(Word) words; /* by Identifier.keyword - 2 */
+    Array(Word) words;
     const uint32_t *extension_changes;
     uint32_t extension_changes_seen;
 
@@ -233,7 +238,7 @@ static inline Range range_from(const Parser *parser, Position first) {
 
 /* NULL for an identifier that no version reserves. */
 static inline const Word *word_of(const Parser *parser, const Identifier *identifier) {
-    return identifier->keyword > 1 ? &parser->words.items[identifier->keyword - 2] : NULL;
+    return identifier->keyword >= FIRST_WORD ? &parser->words.items[identifier->keyword - FIRST_WORD] : NULL;
 }
 
 static inline const Word *current_word(const Parser *parser) {

@@ -148,7 +148,7 @@ static Expr *make_dereference(Parser *parser, Expr *pointer) {
         return REJECT(parser, pointer->range, "the block '%s' is declared but not yet defined", pointer->type->name);
     Expr *block =
         new_operation(parser, EXPR_DEREFERENCE, OP_DEREFERENCE, pointer->type->element, pointer->range, pointer);
-    block->flags = EXPR_VARIES | EXPR_IN_PLACE;
+    block->flags = EXPR_VARIES | EXPR_IN_PLACE | (pointer->flags & EXPR_HAS_EFFECTS);
     block->cost = COST_UNSAFE;
     if (pointer->type->kind == TYPE_BUFFER)
         block->qualifiers = pointer->qualifiers & QUALIFIERS_MEMORY;
@@ -320,10 +320,8 @@ Expr *make_length(Parser *parser, Expr *base, Range range) {
         length->precision = parser->precision_matters ? PRECISION_HIGH : PRECISION_NONE;
         return length;
     }
-    /* An operand that is not just a variable's part still runs, for its effects (GLSL ES 3.20, 4.1.9). */
-    if (base->flags & EXPR_IN_PLACE || base->cost < COST_UNSAFE || base->kind == EXPR_CONSTRUCT)
-        return length;
-    return make_sequence(parser, base, length);
+    /* The operand still runs, for its effects (GLSL ES 3.20, 4.1.9). */
+    return base->flags & EXPR_HAS_EFFECTS ? make_sequence(parser, base, length) : length;
 }
 
 Expr *make_nonuniform(Expr *expr) {

@@ -312,6 +312,8 @@ static Expr *make_builtin_call(Parser *parser, const Call *call, BuiltinSignatur
     expr->cost = signature->folds && !signature->has_effects ? (uint8_t)MIN(expr->cost + 2, COST_UNSAFE) : COST_UNSAFE;
     if (!signature->folds || !has_feature(parser, FEATURE_CONSTANT_CALLS))
         expr->flags |= EXPR_VARIES;
+    if (signature->has_effects)
+        expr->flags |= EXPR_HAS_EFFECTS;
     if (parser->precision_matters)
         expr->precision = builtin_precision(signature, call->arguments);
     return fold(parser, expr);
@@ -324,7 +326,7 @@ static Expr *make_user_call(Parser *parser, const Call *call, const Overload *ov
     Expr *expr = new_operation(parser, uniform ? EXPR_SUBROUTINE_CALL : EXPR_CALL, OP_NOP, callee->return_type,
                                call->range, uniform ? pair(uniform, call->arguments) : call->arguments);
     expr->overload = overload;
-    expr->flags = EXPR_VARIES;
+    expr->flags = EXPR_VARIES | EXPR_HAS_EFFECTS;
     expr->cost = COST_UNSAFE;
     expr->precision = callee->return_precision;
     return expr;

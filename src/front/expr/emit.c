@@ -228,7 +228,12 @@ static Value emit_chain(Parser *parser, const Expr *expr, Precision precision) {
         array_push(parser->scratch, &parser->spine, (ChainLink){expr, precision});
         precision = chain_precision(expr->first, precision);
     }
-    Value value = emit_link(parser, expr, emit_value(parser, expr->first, precision), precision);
+    Value value = NO_VALUE;
+    if (expr->kind == EXPR_SEQUENCE)
+        emit_for_effect(parser, expr->first);
+    else
+        value = emit_value(parser, expr->first, precision);
+    value = emit_link(parser, expr, value, precision);
     while (parser->spine.count > bottom) {
         ChainLink link = array_pop(&parser->spine);
         value = emit_link(parser, link.expr, value, link.precision);

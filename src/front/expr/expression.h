@@ -37,7 +37,8 @@ typedef enum ExprFlag {
     EXPR_UNFOLDED = 1 << 2,    /* in a way that SPIR-V can compute only at run time */
     EXPR_NONUNIFORM = 1 << 3,
     EXPR_ERROR = 1 << 4,
-    EXPR_IN_PLACE = 1 << 5 /* reached by a path from a place */
+    EXPR_HAS_EFFECTS = 1 << 5, /* it assigns, or calls what may */
+    EXPR_IN_PLACE = 1 << 6     /* reached by a path from a place */
 } ExprFlag;
 
 /* Running an operand that the source skips pays only below this cost; COST_UNSAFE forbids it. */

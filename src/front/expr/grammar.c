@@ -43,9 +43,7 @@ static Expr *parse_arguments(Parser *parser, bool *failed) {
     Position opener = parser->token.position;
     Expr *first = NULL, **link = &first;
     expect(parser, TOKEN_LEFT_PAREN);
-    if (next_is(parser, TOKEN_TYPE) && current_word(parser)->type == VOID_TYPE &&
-        peek(parser)->kind == TOKEN_RIGHT_PAREN)
-        advance(parser);
+    skip_lone_void(parser);
     if (!next_is(parser, TOKEN_RIGHT_PAREN)) {
         do {
             Expr *argument = parse_argument(parser);

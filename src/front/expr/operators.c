@@ -278,7 +278,7 @@ Expr *make_unary(Parser *parser, const Token *sign, Expr *operand) {
 
 static Expr *new_assignment(Parser *parser, ExprKind kind, Op op, Expr *target, Expr *value, Range range) {
     Expr *expr = new_operation(parser, kind, op, target->type, range, pair(target, value));
-    expr->flags |= EXPR_VARIES;
+    expr->flags |= EXPR_VARIES | EXPR_HAS_EFFECTS;
     expr->cost = COST_UNSAFE;
     expr->precision = target->precision;
     return expr;
