@@ -96,7 +96,7 @@ typedef enum swz_goal {
 typedef enum swz_resource {
     SWZ_RESOURCE_IMAGE,
     SWZ_RESOURCE_SAMPLER, /* sampler and samplerShadow */
-    SWZ_RESOURCE_TEXTURE, /* textures, with or without a sampler */
+    SWZ_RESOURCE_TEXTURE, /* textures, with or without a sampler, and subpass inputs */
     SWZ_RESOURCE_UNIFORM_BLOCK,
     SWZ_RESOURCE_STORAGE_BLOCK
 } swz_resource;
@@ -188,9 +188,9 @@ typedef struct swz_options {
 
     /* For standing in for glslang: keep to the given dialect whatever the version, and never port. */
     bool never_port;
-    bool stage_from_pragma;    /* #pragma shader_stage outranks the stage of a source */
-    bool relaxed_vulkan_rules; /* GL_EXT_vulkan_glsl_relaxed */
-    bool auto_bindings, auto_locations;
+    bool stage_from_pragma;             /* #pragma shader_stage outranks the stage of a source */
+    bool relaxed_vulkan_rules;          /* GL_EXT_vulkan_glsl_relaxed */
+    bool auto_bindings, auto_locations; /* choose those that a stage compiled alone lacks, in glslang's order */
     const swz_binding_shift *binding_shifts;
     size_t binding_shift_count;
     const char *entry_point;    /* the name that SPIR-V gives main; NULL for "main" */

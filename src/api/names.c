@@ -100,6 +100,8 @@ void check_target(Job *job) {
     unsigned spirv = options->spirv_version;
     if (spirv && (spirv % 10 || spirv < 100 || spirv > 160))
         fail_usage(job, "SPIR-V has no version %u: it has 100 to 160", spirv);
+    if (options->place_default_block && (options->default_block_set | options->default_block_binding) > INT32_MAX)
+        fail_usage(job, "the set or binding of the default block is too large");
     if (options->dump == SWZ_DUMP_VEC4 && options->target != SWZ_TARGET_TGSI && options->target != SWZ_TARGET_ARB)
         fail_usage(job, "--dump vec4 needs the target tgsi or arb");
 }

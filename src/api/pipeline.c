@@ -4,7 +4,7 @@
 #include "opt/opt.h"
 
 typedef struct Target {
-    void (*prepare)(Program *program); /* gives out locations and bindings, and ports; may be NULL */
+    void (*prepare)(Program *program); /* gives out locations and bindings, and ports */
     void (*compile)(Job *job, Program *program, Outputs *outputs);
 } Target;
 
@@ -21,13 +21,10 @@ static void inline_and_prepare_for_vulkan(Program *program) {
 static const Target targets[] = {
     [SWZ_TARGET_VULKAN] = {inline_and_prepare_for_vulkan, compile_to_spirv},
     [SWZ_TARGET_OPENGL] = {prepare_for_opengl, compile_to_spirv},
-
     [SWZ_TARGET_GLSL] = {prepare_glsl_interface, compile_to_glsl},
     [SWZ_TARGET_ESSL] = {prepare_glsl_interface, compile_to_glsl},
-
     [SWZ_TARGET_TGSI] = {prepare_for_machine, compile_to_vec4},
     [SWZ_TARGET_ARB] = {prepare_for_machine, compile_to_vec4},
-
     [SWZ_TARGET_R600] = {prepare_for_machine, compile_to_r600},
     [SWZ_TARGET_R700] = {prepare_for_machine, compile_to_r600},
     [SWZ_TARGET_GX2] = {prepare_for_machine, compile_to_r600},
@@ -52,21 +49,12 @@ void run_pipeline(Job *job, Program *program, bool reflect, Outputs *outputs) {
 
     if (program->dialect.vulkan && options->target != SWZ_TARGET_VULKAN)
         refuse_vulkan_extensions(program);
-    if (target->prepare)
-        target->prepare(program);
+    target->prepare(program);
     after_program_step(program, "preparing for the target");
     if (reflect || options->goal == SWZ_GOAL_REFLECTION)
         outputs->reflection = reflect_program(program);
-    if (options->goal == SWZ_GOAL_REFLECTION)
-        return;
-
-    if (!target->compile) {
-        FOR_EACH_STAGE (module, program)
-            if (!dump_instead(job, outputs, module))
-                fail_not_implemented(job, at(0), "this target");
-        return;
-    }
-    target->compile(job, program, outputs);
+    if (options->goal != SWZ_GOAL_REFLECTION)
+        target->compile(job, program, outputs);
 }
 
 void add_output(Job *job, Outputs *outputs, swz_stage stage, const char *extension, const void *data, size_t size) {

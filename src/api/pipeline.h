@@ -27,8 +27,7 @@ void compile_to_glsl(Job *job, Program *program, Outputs *outputs);
 void compile_to_vec4(Job *job, Program *program, Outputs *outputs);
 void compile_to_r600(Job *job, Program *program, Outputs *outputs);
 
-/* `data` is in the results arena; text has a NUL after it. The stage is SWZ_STAGE_COUNT for the whole program's file.
- */
+/* `data` is in the results arena. The stage is SWZ_STAGE_COUNT for the whole program's file. */
 void add_output(Job *job, Outputs *outputs, swz_stage stage, const char *extension, const void *data, size_t size);
 void add_text_output(Job *job, Outputs *outputs, swz_stage stage, const char *extension, Text *text);
 

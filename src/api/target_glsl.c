@@ -83,9 +83,11 @@ void compile_to_glsl(Job *job, Program *program, Outputs *outputs) {
     GlslTarget foreign = foreign_target(program);
     FOR_EACH_STAGE (module, program) {
         freeze_specializations(module);
-        FOR_RANGE (i, native || glsl_has(&foreign, GLSL_MODERN) ? 0 : module->functions.count) {
-            remove_phis(module->functions.items[i]);
-            lower_switches(module->functions.items[i]);
+        if (native || glsl_has(&foreign, GLSL_MODERN))
+            continue;
+        FOR_EACH_FUNCTION (function, module) {
+            remove_phis(function);
+            lower_switches(function);
         }
     }
     optimize(program, &foreign, native);
@@ -93,8 +95,8 @@ void compile_to_glsl(Job *job, Program *program, Outputs *outputs) {
 
     FOR_EACH_STAGE (module, program) {
         GlslTarget target = native ? (GlslTarget){module->dialect, module} : foreign;
-        FOR_RANGE (i, module->functions.count)
-            lower_for_glsl(module->functions.items[i], lacks_of(&target));
+        FOR_EACH_FUNCTION (function, module)
+            lower_for_glsl(function, lacks_of(&target));
         after_step(module, "lowering for the version");
         if (dump_instead(job, outputs, module))
             continue;

@@ -70,6 +70,38 @@ static void require_output_locations(const Placer *placer, uint32_t declared) {
                      "'%s' needs a location, since the shader has several outputs", placer->waiting.items[0]->name);
 }
 
+static void bring_longest_to(Placer *placer, uint32_t first) {
+    Variable **waiting = placer->waiting.items;
+    for (uint32_t i = first + 1; i < placer->waiting.count; i++)
+        if (location_count(waiting[i]->type, false) > location_count(waiting[first]->type, false)) {
+            Variable *longer = waiting[i];
+            waiting[i] = waiting[first];
+            waiting[first] = longer;
+        }
+}
+
+/* Gives the first variable that does not fit, and then records nothing. The grid is not narrow: a wide 64-bit vector
+ * costs two locations in any case, and takes both in Vulkan. */
+static const Variable *place_waiting(Placer *placer, bool longest_first) {
+    Program *program = placer->program;
+    uint32_t recorded = program->linker->attributes.count;
+    Grid grid = {placer->module->arena};
+    FOR_EACH (Slot, slot, &placer->grids->slots)
+        array_push(grid.arena, &grid.slots, *slot);
+    FOR_RANGE (i, placer->waiting.count) {
+        if (longest_first)
+            bring_longest_to(placer, i);
+        Variable *variable = placer->waiting.items[i];
+        int32_t location = grid_place(&grid, variable, program->job->limits[placer->limit], NULL);
+        if (location == UNSET) {
+            program->linker->attributes.count = recorded;
+            return variable;
+        }
+        record(placer, variable, location, UNSET);
+    }
+    return NULL;
+}
+
 static void place_all(Program *program, Module *module, Storage storage, const swz_location *bound,
                       size_t bound_count) {
     if (!module)
@@ -107,21 +139,15 @@ static void place_all(Program *program, Module *module, Storage storage, const s
     uint32_t left = 0;
     FOR_RANGE (i, placer.waiting.count) {
         Variable *variable = placer.waiting.items[i];
-        bool is_active = is_used(variable) || program->dialect.vulkan;
+        bool is_active = is_used(variable) || program->dialect.vulkan || program->job->options->auto_locations;
         if (is_active && !(variable->qualifiers.builtin && place_by_convention(&placer, variable)))
             placer.waiting.items[left++] = variable;
     }
-    /* A wide 64-bit vector costs two locations in any case, and takes both in Vulkan. */
-    placer.grids->narrow = false;
-    FOR_RANGE (i, left) {
-        Variable *variable = placer.waiting.items[i];
-        int32_t location = grid_place(placer.grids, variable, program->job->limits[placer.limit], NULL);
-        if (location == UNSET) {
-            report_full(&placer, variable, placer.limit);
-            return;
-        }
-        record(&placer, variable, location, UNSET);
-    }
+    placer.waiting.count = left;
+    /* The order of the source is the least surprising, but it can split the gap that a matrix needs. */
+    const Variable *left_over = place_waiting(&placer, false);
+    if (left_over && place_waiting(&placer, true))
+        report_full(&placer, left_over, placer.limit);
 }
 
 void place_attributes(Program *program) {

@@ -17,19 +17,12 @@ typedef struct Search {
     uint32_t finished_count;
 } Search;
 
-bool implements_subroutine(const Function *function, const Type *subroutine_type) {
-    FOR_RANGE (i, function->subroutine_types.count)
-        if (same_string(function->subroutine_types.items[i]->name, subroutine_type->name))
-            return true;
-    return false;
-}
-
 /* A call through a subroutine uniform may go to any function of its type. */
-static void add_subroutine_callees(const Module *module, Function *caller) {
+static void add_subroutine_callees(const Module *module, const FunctionArray *subroutines, Function *caller) {
     FOR_EACH_INST (value, caller) {
         const Inst *inst = &caller->body.insts[value];
         if (inst->op == OP_CALL_SUBROUTINE)
-            FOR_EACH_FUNCTION (callee, module)
+            FOR_EACH_HELD (Function, callee, subroutines)
                 if (implements_subroutine(callee, type_of(caller, operand(inst, 0))))
                     array_push(module->arena, &caller->callees, callee->index);
     }
@@ -108,16 +101,14 @@ const uint32_t *order_functions(Module *module) {
         return NULL;
 
     Search search = start_search(module);
-    bool has_subroutines = false;
-    FOR_EACH_FUNCTION (function, module)
-        has_subroutines |= function->subroutine_types.count > 0;
-    if (has_subroutines) {
+    FunctionArray subroutines = list_subroutines(module);
+    if (subroutines.count) {
         refuse_overloaded_subroutines(module);
         FOR_EACH_FUNCTION (function, module)
-            add_subroutine_callees(module, function);
+            add_subroutine_callees(module, &subroutines, function);
         /* The host may ask for any of them by name. */
-        FOR_EACH_FUNCTION (function, module)
-            if (function->subroutine_types.count && function->body.count)
+        FOR_EACH_HELD (Function, function, &subroutines)
+            if (function->body.count)
                 search_from(&search, function);
     }
     search_from(&search, module->main);

@@ -6,9 +6,8 @@ typedef struct Comparison {
     Position here, there;
     const char *member;     /* the path to where they differ, or NULL */
     const char *difference; /* "is 'vec2' here, but 'vec3' there" */
-    /* Pairs of structs that agree, by their ids: a struct may be reached along a great many paths. */
-    HashIndex agreed;
-    Array(uint64_t) agreed_pairs;
+    uint32_t setting;       /* see Agreement */
+    Agreements own_agreements;
 } Comparison;
 
 typedef struct Number {
@@ -132,18 +131,31 @@ static bool same_members(Comparison *comparison, const Type *here, const Type *t
            differ_in_number(comparison, "member count", here->length, there->length);
 }
 
-static bool same_records(Comparison *comparison, const Type *here, const Type *there) {
-    uint64_t pair = (uint64_t)here->id << 32 | there->id;
-    HashProbe probe = hash_probe(&comparison->agreed, hash_mix(0, pair));
+static bool has_agreed(const Comparison *comparison, uint32_t here, uint32_t there) {
+    const Agreements *agreements = comparison->rules.agreements;
+    Agreement pair = {here, there, comparison->rules.member_flags, comparison->setting};
+    HashProbe probe = hash_probe(&agreements->index, hash_mix(here, there));
     for (uint32_t entry; (entry = hash_next(&probe));)
-        if (comparison->agreed_pairs.items[entry - 1] == pair)
+        if (!memcmp(&agreements->pairs.items[entry - 1], &pair, sizeof pair))
             return true;
+    return false;
+}
+
+static void note_agreement(const Comparison *comparison, uint32_t here, uint32_t there) {
+    Agreements *agreements = comparison->rules.agreements;
+    Arena *arena = comparison->job->arena;
+    array_push(arena, &agreements->pairs,
+               (Agreement){here, there, comparison->rules.member_flags, comparison->setting});
+    hash_insert(arena, &agreements->index, hash_mix(here, there), agreements->pairs.count);
+}
+
+static bool same_records(Comparison *comparison, const Type *here, const Type *there) {
+    if (has_agreed(comparison, here->id, there->id))
+        return true;
     if (!same_members(comparison, here, there))
         return false;
-    if (here->kind == TYPE_STRUCT) {
-        array_push(comparison->job->arena, &comparison->agreed_pairs, pair);
-        hash_insert(comparison->job->arena, &comparison->agreed, hash_mix(0, pair), comparison->agreed_pairs.count);
-    }
+    if (here->kind == TYPE_STRUCT)
+        note_agreement(comparison, here->id, there->id);
     return true;
 }
 
@@ -171,7 +183,7 @@ static bool same_type(Comparison *comparison, const Type *here, const Type *ther
     return !is_record(ours) || same_records(comparison, ours, theirs);
 }
 
-static bool same_constant(Module *our_module, Value ours, Module *their_module, Value theirs) {
+static bool same_constant(Comparison *comparison, Module *our_module, Value ours, Module *their_module, Value theirs) {
     const Inst *our_inst = global_inst(our_module, ours), *their_inst = global_inst(their_module, theirs);
     if (!is_constant(our_module, ours) || !is_constant(their_module, theirs))
         return our_inst->op == their_inst->op && our_inst->immediate == their_inst->immediate;
@@ -179,11 +191,14 @@ static bool same_constant(Module *our_module, Value ours, Module *their_module, 
         return true;
     if (our_inst->op == OP_CONSTANT)
         return our_inst->bits == their_inst->bits;
+    if (has_agreed(comparison, ours, theirs))
+        return true;
     uint32_t count = part_count(our_inst->type);
     FOR_RANGE (i, count)
-        if (!same_constant(our_module, constant_part(our_module, ours, i), their_module,
+        if (!same_constant(comparison, our_module, constant_part(our_module, ours, i), their_module,
                            constant_part(their_module, theirs, i)))
             return false;
+    note_agreement(comparison, ours, theirs);
     return true;
 }
 
@@ -195,7 +210,7 @@ static bool same_initializer(Comparison *comparison, Declaration here, Declarati
         return true;
     if (ours->has_dynamic_initializer || theirs->has_dynamic_initializer)
         comparison->difference = "has two initializers, which are not both constant";
-    else if (!same_constant(here.module, ours->initializer, there.module, theirs->initializer))
+    else if (!same_constant(comparison, here.module, ours->initializer, there.module, theirs->initializer))
         comparison->difference = "has one initial value here, and another there";
     return !comparison->difference;
 }
@@ -215,6 +230,10 @@ static bool same_numbers(Comparison *comparison, const Qualifiers *here, const Q
 static bool compare(Comparison *comparison, Declaration here, Declaration there, MatchRules rules) {
     const Variable *ours = here.variable, *theirs = there.variable;
     *comparison = (Comparison){here.module->job, rules, ours->position, theirs->position};
+    comparison->setting = here.module->stage << 16 | there.module->stage << 8 | rules.precision << 2 |
+                          rules.struct_names << 1 | rules.shape_only;
+    if (!rules.agreements)
+        comparison->rules.agreements = &comparison->own_agreements;
     if (!same_flags(comparison, ours->qualifiers.flags, theirs->qualifiers.flags, rules.flags) ||
         !same_type(comparison, rules.one_vertex ? interface_type(ours) : ours->type,
                    rules.one_vertex ? interface_type(theirs) : theirs->type))

@@ -134,7 +134,7 @@ static Capture resolve(const Module *module, const StringMap *outputs, const cha
                      path.type,
                      path.steps.items,
                      path.steps.count,
-                     .size = 4 * MIN(component_count(path.type), UINT32_MAX / 8)};
+                     .size = 4 * MIN(tally(path.type, TALLY_COMPONENTS), UINT32_MAX / 8)};
 }
 
 static uint32_t skipped_components(const char *name) {

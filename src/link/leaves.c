@@ -1,7 +1,5 @@
 #include "link/leaves.h"
 
-#include "ir/layout.h"
-
 typedef struct Walker {
     const LeafWalk *walk;
     Text name;
@@ -78,12 +76,11 @@ Qualifiers leaf_qualifiers(const Variable *variable, const Leaf *leaf) {
     return qualifiers;
 }
 
-static uint32_t saturate(uint64_t count) {
-    return (uint32_t)MIN(count, INT32_MAX);
-}
-
 uint32_t element_count(const Type *type) {
-    return type->kind == TYPE_ARRAY ? saturate((uint64_t)type->length * element_count(type->element)) : 1;
+    uint64_t count = 1;
+    for (; type->kind == TYPE_ARRAY; type = type->element)
+        count = MIN(count * type->length, INT32_MAX);
+    return (uint32_t)count;
 }
 
 const Type *with_element(Module *module, const Type *type, const Type *element) {
@@ -92,41 +89,4 @@ const Type *with_element(Module *module, const Type *type, const Type *element) 
     Type prototype = *type;
     prototype.element = with_element(module, type->element, element);
     return prototype.element == type->element ? type : intern_type(module, &prototype);
-}
-
-typedef enum Measure { MEASURE_COMPONENTS, MEASURE_LOCATIONS, MEASURE_KIND, MEASURE_OPAQUE_LEAVES } Measure;
-
-static uint32_t measure(const Type *type, Measure what, TypeKind kind) {
-    if (what >= MEASURE_KIND && !(type->contents & HOLDS_OPAQUE))
-        return 0;
-    if (what == MEASURE_COMPONENTS && !(type->contents & (HOLDS_64_BIT | HOLDS_OPAQUE | HOLDS_POINTER)))
-        return saturate(type->scalar_count);
-    if (type->kind == TYPE_ARRAY)
-        return saturate((uint64_t)measure(type->element, what, kind) *
-                        (what == MEASURE_OPAQUE_LEAVES && is_leaf(type) ? 1 : MAX(type->length, 1)));
-    if (is_record(type)) {
-        uint64_t sum = 0;
-        FOR_RANGE (i, type->length)
-            sum += measure(type->members[i].type, what, kind);
-        return saturate(sum);
-    }
-    if (what == MEASURE_COMPONENTS)
-        return type->rows * type->columns * (type->contents & HOLDS_64_BIT ? 2u : 1u);
-    return what != MEASURE_KIND || type->kind == kind;
-}
-
-uint32_t component_count(const Type *type) {
-    return measure(type, MEASURE_COMPONENTS, 0);
-}
-
-uint32_t uniform_location_count(const Type *type) {
-    return measure(type, MEASURE_LOCATIONS, 0);
-}
-
-uint32_t count_of_kind(const Type *type, TypeKind kind) {
-    return measure(type, MEASURE_KIND, kind);
-}
-
-uint32_t count_opaque_leaves(const Type *type) {
-    return measure(type, MEASURE_OPAQUE_LEAVES, 0);
 }

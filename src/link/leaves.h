@@ -4,6 +4,7 @@
 #define LINK_LEAVES_H
 
 #include "ir/ir.h"
+#include "ir/layout.h"
 
 typedef struct Leaf {
     const char *name;     /* without the "[0]" of an array; it holds only during the visit */
@@ -39,12 +40,6 @@ uint32_t element_count(const Type *type);
 
 /* The same arrays, of another element. */
 const Type *with_element(Module *module, const Type *type, const Type *element);
-
-/* These saturate. A 64-bit number is two components, and something opaque is none. */
-uint32_t component_count(const Type *type);
-uint32_t uniform_location_count(const Type *type);
-uint32_t count_of_kind(const Type *type, TypeKind kind);
-uint32_t count_opaque_leaves(const Type *type);
 
 /* A basic type, or an array of one. */
 bool is_leaf(const Type *type);

@@ -62,12 +62,12 @@ static void count_resource(const Resource *resource, const Variable *variable, s
     if (is_loose(resource)) {
         if (!is_used(variable))
             return;
-        counts[COUNTED_COMPONENTS] += component_count(type);
+        counts[COUNTED_COMPONENTS] += tally(type, TALLY_COMPONENTS);
         if (!(type->contents & HOLDS_OPAQUE) || variable->qualifiers.flags & QUALIFIER_BINDLESS)
             return;
-        counts[COUNTED_SAMPLERS] += count_of_kind(type, TYPE_SAMPLER);
-        counts[COUNTED_IMAGES] += count_of_kind(type, TYPE_IMAGE);
-        counts[COUNTED_COUNTERS] += count_of_kind(type, TYPE_ATOMIC_COUNTER);
+        counts[COUNTED_SAMPLERS] += tally(type, TALLY_SAMPLERS);
+        counts[COUNTED_IMAGES] += tally(type, TALLY_IMAGES);
+        counts[COUNTED_COUNTERS] += tally(type, TALLY_ATOMIC_COUNTERS);
         return;
     }
     uint64_t *blocks = &counts[variable->storage == STORAGE_UNIFORM ? COUNTED_UNIFORM_BLOCKS : COUNTED_STORAGE_BLOCKS];
@@ -119,6 +119,15 @@ static void check_shared_memory(const Module *module) {
         }
 }
 
+static uint64_t count_color_outputs(const Program *program) {
+    uint64_t count = 0;
+    if (program->stages[SWZ_STAGE_FRAGMENT])
+        FOR_EACH_VARIABLE (variable, program->stages[SWZ_STAGE_FRAGMENT])
+            if (variable->storage == STORAGE_OUTPUT && !variable->qualifiers.builtin && is_written(variable))
+                count += element_count(variable->type);
+    return count;
+}
+
 void check_resource_limits(const Program *program) {
     Job *job = program->job;
     uint64_t totals[COUNTED_KINDS] = {0};
@@ -128,7 +137,8 @@ void check_resource_limits(const Program *program) {
     FOR_RANGE (kind, COUNTED_KINDS)
         check(job, NULL, program_limits[kind], totals[kind], counted_names[kind], 0);
     check(job, NULL, LIMIT_MAX_COMBINED_SHADER_OUTPUT_RESOURCES,
-          totals[COUNTED_IMAGES] + totals[COUNTED_STORAGE_BLOCKS], "images and storage blocks", 0);
+          totals[COUNTED_IMAGES] + totals[COUNTED_STORAGE_BLOCKS] + count_color_outputs(program),
+          "images, storage blocks and fragment outputs", 0);
     FOR_EACH_RESOURCE (resource, program->linker)
         if (!is_loose(resource) && resource->declared.storage == STORAGE_UNIFORM && is_active(program, resource))
             check(job, NULL, LIMIT_MAX_UNIFORM_BLOCK_SIZE,
@@ -185,8 +195,7 @@ static bool is_described(const Job *job, Limit limit) {
     return false;
 }
 
-/* Drivers let programs pass these totals, and programs do, so they count only for a device that the caller describes.
- */
+/* Drivers let programs pass these totals, so they count only for a device that the caller describes. */
 static void check_output_total(Job *job, const Module *module, uint64_t components) {
     bool is_geometry = module->stage == SWZ_STAGE_GEOMETRY;
     Mode mode = is_geometry ? MODE_MAX_VERTICES : MODE_PATCH_VERTICES;
@@ -212,7 +221,7 @@ void check_varying_limits(const Program *program, const Interface *interface) {
         bool is_patch = variable->qualifiers.flags & QUALIFIER_PATCH;
         positions[is_patch] = variable->position;
         if (!has_location(variable)) {
-            components[is_patch] += component_count(interface_type(variable));
+            components[is_patch] += tally(interface_type(variable), TALLY_COMPONENTS);
             continue;
         }
         grid_trace_stated(&grid, variable);
@@ -225,7 +234,7 @@ void check_varying_limits(const Program *program, const Interface *interface) {
         FOR_EACH_VARIABLE (variable, interface->consumer)
             if (variable->storage == STORAGE_INPUT && is_compatibility_varying(variable->qualifiers.builtin) &&
                 is_used(variable))
-                components[0] += component_count(variable->type);
+                components[0] += tally(variable->type, TALLY_COMPONENTS);
 
     uint32_t allowed;
     Limit limit = tightest_limit(program, interface, &allowed);

@@ -82,6 +82,7 @@ static void check_stage_set(const Program *program) {
     for (swz_stage stage = SWZ_STAGE_TESS_CONTROL; stage <= SWZ_STAGE_GEOMETRY; stage++)
         require_stage(program, stage, SWZ_STAGE_VERTEX);
     require_stage(program, SWZ_STAGE_TESS_CONTROL, SWZ_STAGE_TESS_EVALUATION);
+    require_stage(program, SWZ_STAGE_TASK, SWZ_STAGE_MESH);
     if (program->dialect.es && !program->dialect.vulkan) {
         require_stage(program, SWZ_STAGE_TESS_EVALUATION, SWZ_STAGE_TESS_CONTROL);
         require_stage(program, SWZ_STAGE_VERTEX, SWZ_STAGE_FRAGMENT);
@@ -117,6 +118,7 @@ static void check_stages(Program *program) {
     FOR_EACH_STAGE (module, program) {
         size_arrays(module);
         zero_uninitialized_globals(module);
+        check_single_payloads(module);
         check_builtin_use(module);
         check_stated_locations(module);
         debug_validate(module, "linking");

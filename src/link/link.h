@@ -6,6 +6,8 @@
  *
  * Each reports its errors and then ends the job, so what returns has succeeded.
  *
+ * The rules are in this folder, the second step in prepare/, and the third in reflect/.
+ *
  * A linked module has only the functions that main reaches, callees before callers and main last. Its initializer is
  * part of main. Implicit arrays are sized, and their OP_ARRAY_LENGTH is folded. */
 #ifndef LINK_LINK_H
@@ -69,7 +71,7 @@ void prepare_for_machine(Program *program);
 void prepare_for_vulkan(Program *program);
 
 /* For ARB_gl_spirv. Compatibility built-ins and state become ordinary variables; loose uniforms have locations and keep
- * their initializers; samplers leave structs; blocks have bindings. A Vulkan program is ported. */
+ * their initializers; blocks have bindings. A Vulkan program is ported. */
 void prepare_for_opengl(Program *program);
 
 /* After that, and after reflecting: a struct uniform that several stages use becomes one uniform for each leaf. */

@@ -164,30 +164,47 @@ bool may_choose(const Program *program, bool allowed, const Variable *variable, 
 
 /* ---- Within a stage: merge.c, calls.c, stage.c and subroutines.c ---- */
 
+/* Copies the units, which all have this stage, into one new module. */
 Module *merge_units(Job *job, swz_stage stage, const Unit *units, uint32_t count);
 
 /* Reports recursion and missing bodies, and leaves in the module's list the functions that main reaches, in order.
  * Gives each one's new index by its old one; NULL if that changes nothing. */
 const uint32_t *order_functions(Module *module);
 void renumber_calls(Module *module, const uint32_t *new_indices);
-bool implements_subroutine(const Function *function, const Type *subroutine_type);
 
 /* Puts the bodies of initializers, each of which ends in its only return, at the start of main. */
 void prepend_to_main(Module *module, const Stream *bodies, uint32_t count);
 
 void check_stage_layout(Module *module);
+
+/* Gives implicit arrays their sizes, and folds `length()` on them. */
 void size_arrays(Module *module);
 void fold_known_lengths(Function *function);
+
 void zero_uninitialized_globals(Module *module);
+void check_single_payloads(const Module *module);
 void check_builtin_use(const Module *module);
+
+typedef Array(Function *) FunctionArray;
+
+/* The functions that some subroutine uniform may choose. */
+FunctionArray list_subroutines(const Module *module);
+bool implements_subroutine(const Function *function, const Type *subroutine_type);
 void link_subroutines(Program *program, Module *module);
+
+static inline bool is_subroutine_uniform(const Variable *variable) {
+    return without_arrays(variable->type)->kind == TYPE_SUBROUTINE;
+}
 
 /* ---- Uniforms and blocks: resources.c and limits.c ---- */
 
 void share_uniform_lengths(Program *program);
 void link_resources(Program *program);
 Resource *add_resource(Program *program, Module *module, Variable *variable);
+
+/* For a loose uniform that is added after linking. */
 void give_next_location(Program *program, Resource *resource);
+
 AtomicBuffer *atomic_buffer_of(const Linker *linker, const Resource *counter);
 void warn_of_shared_bindings(const Program *program);
 void check_resource_limits(const Program *program);

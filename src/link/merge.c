@@ -10,7 +10,8 @@ typedef struct Definition {
 typedef struct Merger {
     Module *module;
     NamedTypes named_types;
-    StringMap globals;
+    StringMap globals, constants; /* of Variables */
+    Agreements agreements;
     StringMap signatures;
     Array(Definition) definitions; /* by the function's index before ordering */
 } Merger;
@@ -139,7 +140,8 @@ static const Type *with_both_sizes(Module *module, const Type *ours, const Type 
     return block_type(module, ours->name, members, ours->length, ours->packing);
 }
 
-static void merge_into(Module *module, Variable *known, const Variable *variable) {
+static void merge_into(Merger *merger, Variable *known, const Variable *variable) {
+    Module *module = merger->module;
     if (known->storage != variable->storage) {
         report_error(module->job, at(variable->position), "%s has the name of %s in another %s shader",
                      describe_variable(module->job, variable), describe_variable(module->job, known),
@@ -156,7 +158,8 @@ static void merge_into(Module *module, Variable *known, const Variable *variable
                         .struct_names = true,
                         .instance_name = true,
                         .numbers = true,
-                        .unsized_fits = true};
+                        .unsized_fits = true,
+                        .agreements = &merger->agreements};
     if (known->qualifiers.builtin == BUILTIN_BLOCK && !is_used(known) != !is_used(variable) && !both_declared)
         return;
     if (!check_declarations_agree((Declaration){module, variable}, (Declaration){module, known}, rules))
@@ -210,7 +213,7 @@ static void merge_variable(Merger *merger, Importer *importer, const Variable *o
                        ? &none
                        : string_map_slot(module->arena, &merger->globals, global_key(module->arena, &variable));
     if (*known) {
-        merge_into(module, *known, &variable);
+        merge_into(merger, *known, &variable);
     } else {
         Variable *added = *known =
             add_variable(module, variable.name, variable.type, variable.storage, variable.position);
@@ -218,6 +221,21 @@ static void merge_variable(Merger *merger, Importer *importer, const Variable *o
         *added = variable;
     }
     importer->globals[original->value & ~GLOBAL_VALUE] = ((Variable *)*known)->value;
+}
+
+/* GLSL 4.60, 4.3: a global constant is shared too. It is compared as if it were a variable with that initializer. */
+static void compare_constant(Merger *merger, const Importer *importer, const NamedConstant *constant) {
+    Module *module = merger->module;
+    Value value = import_value(importer, constant->value);
+    Variable variable = {constant->name, global_inst(module, value)->type, .initializer = value,
+                         .position = import_position(importer, constant->position), .qualifiers = NO_QUALIFIERS};
+    void **known = string_map_slot(module->arena, &merger->constants, constant->name);
+    if (*known)
+        check_declarations_agree(
+            (Declaration){module, &variable}, (Declaration){module, *known},
+            (MatchRules){.struct_names = true, .numbers = true, .agreements = &merger->agreements});
+    else
+        *known = arena_copy(module->arena, &variable, sizeof variable);
 }
 
 /* ---- Functions ---- */
@@ -338,6 +356,8 @@ Module *merge_units(Job *job, swz_stage stage, const Unit *units, uint32_t count
         const Module *unit = units[i].module;
         FOR_RANGE (index, unit->variables.count)
             merge_variable(&merger, &importers[i], unit->variables.items[index]);
+        FOR_RANGE (index, count > 1 ? unit->constants.count : 0)
+            compare_constant(&merger, &importers[i], &unit->constants.items[index]);
         FOR_EACH_FUNCTION (function, unit)
             if (function != unit->initializer)
                 importers[i].functions[function->index] = merge_function(&merger, &importers[i], function);

@@ -5,13 +5,14 @@
 typedef struct Table {
     Program *program;
     StringMap resources[STORAGE_BUFFER - STORAGE_UNIFORM + 1][2]; /* by storage, and whether a block */
-    StringMap
-        bare_names[2]; /* of loose uniforms and of members with no instance name: uniforms, then buffer variables */
+    /* The names of loose uniforms, and of members with no instance name: uniforms, then buffer variables. */
+    StringMap bare_names[2];
+    Agreements agreements;
 } Table;
 
 static bool is_resource(const Variable *variable) {
     return variable->storage >= STORAGE_UNIFORM && variable->storage <= STORAGE_BUFFER &&
-           without_arrays(variable->type)->kind != TYPE_SUBROUTINE;
+           !is_subroutine_uniform(variable);
 }
 
 /* An array that one stage leaves unsized takes the size that another states or needs. */
@@ -22,6 +23,7 @@ void share_uniform_lengths(Program *program) {
         FOR_EACH_VARIABLE (variable, module)
             if (is_resource(variable) && is_unsized_array(variable->type))
                 *string_map_slot(arena, &longest, interface_name(variable)) = NEW(arena, uint32_t);
+    /* The first round finds each greatest length, and the second hands it to the stages before. */
     for (unsigned round = 0; round < 2 && longest.entries.count; round++)
         FOR_EACH_STAGE (module, program)
             FOR_EACH_VARIABLE (variable, module) {
@@ -68,24 +70,33 @@ static void claim_bare_names(Table *table, const Resource *resource) {
             claim_bare_name(table, resource, variable->type->members[i].name);
 }
 
-static MatchRules resource_rules(Dialect dialect, const Resource *known, const Variable *variable) {
+static MatchRules resource_rules(Table *table, const Resource *known, const Variable *variable) {
+    Dialect dialect = table->program->dialect;
     bool block = is_block(variable);
     /* GLSL ES 1.00, 10.17: there, precisions need agree only where both stages use the uniform. */
     bool precision =
         dialect.es && !dialect.vulkan && !block && (dialect.version > 100 || (known->stages && is_used(variable)));
     uint32_t memory = dialect.es && !dialect.vulkan ? QUALIFIERS_MEMORY : 0;
+    /* A header's `Block blocks[]` is sized at run time only in the stages that index it by a variable. */
+    bool is_open = dialect.vulkan && (is_unsized_array(variable->type) || is_unsized_array(known->declared.type));
     return (MatchRules){.flags = memory | QUALIFIER_BINDLESS,
                         .member_flags = memory | QUALIFIER_ROW_MAJOR,
                         .precision = precision,
                         .struct_names = !dialect.vulkan,
                         .instance_name = block && !dialect.vulkan,
-                        .numbers = true};
+                        .numbers = true,
+                        .unsized_fits = is_open,
+                        .agreements = &table->agreements};
+}
+
+static bool is_known_by_binding(const Program *program, const Variable *variable) {
+    return program->dialect.vulkan && variable->qualifiers.binding != UNSET;
 }
 
 static void join(Resource *resource, Module *module, Variable *variable) {
     Qualifiers qualifiers = resource->declared.qualifiers;
     adopt_stated_numbers(&qualifiers, &variable->qualifiers);
-    if (variable->initializer && !resource->declared.initializer) {
+    if ((variable->initializer && !resource->declared.initializer) || is_unsized_array(variable->type)) {
         resource->declared = *variable;
         resource->module = module;
     }
@@ -94,31 +105,40 @@ static void join(Resource *resource, Module *module, Variable *variable) {
     resource->stages |= is_used(variable) ? 1u << module->stage : 0;
 }
 
-/* Vulkan goes by set and binding, and lets each stage see a descriptor or the push constants in its own way. */
+/* Gives false where the variable is to be a resource of its own: Vulkan lets each stage see a descriptor, or the push
+ * constants, in its own way. Elsewhere a difference is an error. */
+static bool join_if_alike(Table *table, Resource *known, Module *module, Variable *variable) {
+    Declaration ours = {module, variable}, theirs = {known->module, &known->declared};
+    MatchRules rules = resource_rules(table, known, variable);
+    bool is_bound = is_known_by_binding(table->program, variable);
+    if (!is_bound && variable->storage != STORAGE_PUSH_CONSTANT) {
+        if (check_declarations_agree(ours, theirs, rules))
+            join(known, module, variable);
+        return true;
+    }
+    if (declarations_agree(ours, theirs, rules)) {
+        join(known, module, variable);
+        return true;
+    }
+    if (is_bound && is_block(variable)) {
+        rules.prefix_fits = rules.shape_only = true;
+        check_declarations_agree(ours, theirs, rules);
+    }
+    return false;
+}
+
 static void enter_variable(Table *table, Module *module, Variable *variable) {
     Program *program = table->program;
     const Qualifiers *qualifiers = &variable->qualifiers;
-    bool is_bound = program->dialect.vulkan && qualifiers->binding != UNSET;
     const char *key = interface_name(variable);
-    if (is_bound)
+    if (is_known_by_binding(program, variable))
         key = arena_printf(module->arena, "%ld %ld %s", (long)stated_or(qualifiers->set, 0), (long)qualifiers->binding,
                            key);
     void **slot =
         string_map_slot(module->arena, &table->resources[variable->storage - STORAGE_UNIFORM][is_block(variable)], key);
     Resource *known = *slot;
-    if (known && !known->variables[module->stage]) {
-        Declaration ours = {module, variable}, theirs = {known->module, &known->declared};
-        MatchRules rules = resource_rules(program->dialect, known, variable);
-        bool may_differ = is_bound || variable->storage == STORAGE_PUSH_CONSTANT;
-        if (may_differ ? declarations_agree(ours, theirs, rules) : check_declarations_agree(ours, theirs, rules))
-            join(known, module, variable);
-        if (!may_differ || known->variables[module->stage])
-            return;
-        if (is_bound && is_block(variable)) {
-            rules.prefix_fits = rules.shape_only = true;
-            check_declarations_agree(ours, theirs, rules);
-        }
-    }
+    if (known && !known->variables[module->stage] && join_if_alike(table, known, module, variable))
+        return;
     *slot = add_resource(program, module, variable);
     if (!program->dialect.vulkan)
         claim_bare_names(table, *slot);
@@ -229,7 +249,7 @@ static void place_uniforms(Program *program) {
         if (!takes_location(resource) || resource->declared.qualifiers.location == UNSET)
             continue;
         resource->location = resource->declared.qualifiers.location;
-        uint64_t end = (uint64_t)resource->location + uniform_location_count(resource->declared.type);
+        uint64_t end = (uint64_t)resource->location + tally(resource->declared.type, TALLY_UNIFORM_LOCATIONS);
         if (end > limit)
             fail_limit(job, at(resource->declared.position), LIMIT_MAX_UNIFORM_LOCATIONS, "this uniform's location");
         while (owners.count < end)
@@ -246,9 +266,11 @@ static void place_uniforms(Program *program) {
         }
     }
     FOR_EACH_RESOURCE (resource, program->linker) {
-        if (!takes_location(resource) || resource->location != UNSET || !resource->stages)
+        /* glslang's automatic locations count the unused too. */
+        if (!takes_location(resource) || resource->location != UNSET ||
+            !(resource->stages || job->options->auto_locations))
             continue;
-        uint32_t count = uniform_location_count(resource->declared.type);
+        uint32_t count = tally(resource->declared.type, TALLY_UNIFORM_LOCATIONS);
         for (uint64_t location = next; location < MIN(next + count, owners.count); location++)
             if (owners.items[location])
                 next = location + 1;
@@ -262,7 +284,7 @@ static void place_uniforms(Program *program) {
 
 void give_next_location(Program *program, Resource *resource) {
     resource->location = (int32_t)program->linker->next_uniform_location;
-    program->linker->next_uniform_location += uniform_location_count(resource->declared.type);
+    program->linker->next_uniform_location += tally(resource->declared.type, TALLY_UNIFORM_LOCATIONS);
 }
 
 void link_resources(Program *program) {
@@ -292,15 +314,20 @@ static bool has_descriptor(const Variable *variable) {
            !(variable->type->contents & HOLDS_ATOMIC_COUNTER);
 }
 
-void warn_of_shared_bindings(const Program *program) {
+/* A quick test that clears nearly every shader: each binding sets one of 64 bits, for blocks and for the rest. */
+static bool may_share_bindings(const Program *program) {
     uint64_t seen[2] = {0};
     FOR_EACH_STAGE (module, program)
-        FOR_EACH_VARIABLE (variable, module)
+        FOR_EACH_VARIABLE (variable, module) {
+            uint32_t place = (uint32_t)variable->qualifiers.binding + 8u * stated_or(variable->qualifiers.set, 0);
             if (has_descriptor(variable))
-                seen[is_block(variable)] |= (uint64_t)1 << ((uint32_t)variable->qualifiers.binding +
-                                                            8u * stated_or(variable->qualifiers.set, 0)) %
-                                                               64;
-    if (!(seen[0] & seen[1]))
+                seen[is_block(variable)] |= (uint64_t)1 << place % 64;
+        }
+    return seen[0] & seen[1];
+}
+
+void warn_of_shared_bindings(const Program *program) {
+    if (!may_share_bindings(program))
         return;
     Job *job = program->job;
     StringMap first = {0};

@@ -68,7 +68,6 @@ void check_stage_layout(Module *module) {
                          required_modes[i].example);
     if (module->stage == SWZ_STAGE_COMPUTE)
         check_local_size(module);
-
     if (module->stage == SWZ_STAGE_GEOMETRY)
         check_streams(module);
 }
@@ -156,21 +155,19 @@ static bool is_known_length(const Function *function, const Inst *inst) {
     return inst->op == OP_ARRAY_LENGTH && type_of(function, inst->few[0])->length;
 }
 
+static Value fold_length(Rewriter *rewriter, Value old, const Inst *inst, void *user) {
+    (void)user;
+    return is_known_length(&rewriter->old, inst)
+               ? constant_int(rewriter->builder.module, type_of(&rewriter->old, inst->few[0])->length)
+               : rewrite_copy(rewriter, old);
+}
+
 void fold_known_lengths(Function *function) {
     bool found = false;
     FOR_EACH_INST (value, function)
         found |= is_known_length(function, &function->body.insts[value]);
-    if (!found)
-        return;
-    Rewriter rewriter;
-    rewrite_start(&rewriter, function);
-    FOR_EACH_INST (value, &rewriter.old) {
-        const Inst *inst = rewrite_visit(&rewriter, value);
-        rewriter.remap[value] = is_known_length(&rewriter.old, inst)
-                                    ? constant_int(function->module, type_of(&rewriter.old, inst->few[0])->length)
-                                    : rewrite_copy(&rewriter, value);
-    }
-    rewrite_finish(&rewriter);
+    if (found)
+        rewrite_function(function, fold_length, NULL);
 }
 
 void size_arrays(Module *module) {
@@ -199,6 +196,38 @@ void zero_uninitialized_globals(Module *module) {
     FOR_EACH_VARIABLE (variable, module)
         if (variable->starts_at_zero && !variable->initializer && !variable->has_dynamic_initializer)
             variable->initializer = constant_zero(module, variable->type);
+}
+
+/* ---- Payloads (Vulkan, "Standalone SPIR-V Validation") ---- */
+
+static bool is_single(Storage storage) {
+    return storage == STORAGE_TASK_PAYLOAD || storage == STORAGE_INCOMING_RAY_PAYLOAD ||
+           storage == STORAGE_HIT_ATTRIBUTE || storage == STORAGE_INCOMING_CALLABLE_DATA ||
+           storage == STORAGE_SHADER_RECORD;
+}
+
+/* A header may declare several, so only what main reaches counts. */
+void check_single_payloads(const Module *module) {
+    if (module->stage <= SWZ_STAGE_GEOMETRY || module->stage == SWZ_STAGE_FRAGMENT ||
+        module->stage == SWZ_STAGE_COMPUTE)
+        return;
+    const Variable *used[STORAGE_LOCAL] = {0};
+    FOR_EACH_FUNCTION (function, module)
+        FOR_EACH_INST (value, function) {
+            const Inst *inst = &function->body.insts[value];
+            FOR_RANGE (i, inst->count) {
+                const Variable *variable =
+                    is_global(operand(inst, i)) ? place_variable(function, operand(inst, i)) : NULL;
+                if (!variable || !is_single(variable->storage))
+                    continue;
+                const Variable *other = used[variable->storage];
+                used[variable->storage] = variable;
+                if (other && other != variable)
+                    fail(module->job, at(origin_of(function, value)->position),
+                         "a shader can use only one '%s', but this uses both '%s' and '%s'",
+                         storage_keyword(variable->storage), interface_name(other), interface_name(variable));
+            }
+        }
 }
 
 /* ---- Built-ins that exclude each other (7.1.1 and 7.1.5) ---- */

@@ -8,6 +8,7 @@ typedef struct Matcher {
     StringMap names[2]; /* of variables, and of blocks */
     Grid grid;
     uint32_t *connections; /* by the output's index */
+    Agreements agreements;
 } Matcher;
 
 static bool is_varying(const Variable *variable, Storage storage) {
@@ -19,10 +20,10 @@ static Connection *connection_of(const Matcher *matcher, const Variable *output)
     return &interface->connections.items[matcher->connections[variable_index(interface->producer, output)]];
 }
 
-static MatchRules varying_rules(const Matcher *matcher) {
+static MatchRules varying_rules(Matcher *matcher) {
     Dialect dialect = matcher->program->dialect;
     if (dialect.vulkan)
-        return (MatchRules){.one_vertex = true, .shape_only = true};
+        return (MatchRules){.one_vertex = true, .shape_only = true, .agreements = &matcher->agreements};
     uint32_t flags = QUALIFIER_PATCH | QUALIFIER_PER_PRIMITIVE;
     if (dialect.es || dialect.version < 440)
         flags |= QUALIFIER_FLAT | QUALIFIER_NOPERSPECTIVE;
@@ -33,7 +34,8 @@ static MatchRules varying_rules(const Matcher *matcher) {
     return (MatchRules){.flags = flags | (invariance ? QUALIFIER_INVARIANT : 0),
                         .member_flags = flags,
                         .struct_names = dialect.es,
-                        .one_vertex = true};
+                        .one_vertex = true,
+                        .agreements = &matcher->agreements};
 }
 
 static int32_t first_location(const Variable *variable) {

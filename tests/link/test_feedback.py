@@ -3,6 +3,7 @@
 import struct
 import unittest
 
+from tests.conformance import compiler
 from tests.link.harness import LinkTest, shaders
 from tests.support import opengl
 from tests.support.scene import Scene
@@ -93,6 +94,14 @@ class Feedback(LinkTest):
             void main() { gl_Position = p; }""")
         for result in self.ported_results(sources, Scene(POINTS, vertices=3, primitive="points", captures=[48])):
             self.assertEqual(result.captures, [b"".join(struct.pack("4f", *point) for point in POINTS["p"])])
+
+    def test_only_the_last_stage_captures(self):
+        sources = shaders(440, frag=FRAGMENT, vert="""in vec4 p; layout(xfb_offset = 0) out vec4 a;
+            layout(xfb_buffer = 1) out B { layout(xfb_offset = 0) vec4 b; }; void main() { a = p; b = -p; }""", geom="""
+            layout(points) in; layout(points, max_vertices = 1) out; in vec4 a[]; in B { vec4 b; } block[];
+            layout(xfb_offset = 4) out vec2 c; void main() { c = a[0].xy * block[0].b.z; EmitVertex(); }""")
+        self.check(sources)
+        self.assertNotIn("Xfb", compiler.execute(["spirv-dis", self.port(sources).stages["vert"]]).stdout)
 
     def test_bad_names(self):
         sources = shaders(400, vert="struct S { float x; }; out S s; out float a[2];")

@@ -5,6 +5,7 @@ import struct
 import unittest
 from dataclasses import replace
 
+from tests.conformance import compiler
 from tests.link.harness import LinkTest, shaders
 from tests.support import opengl, vulkan
 from tests.support.gl_api import gl
@@ -98,6 +99,14 @@ class Depth(PortTest):
         flipped = vulkan.run(self.port(sources, "--flip-y"), scene)
         self.assertEqual((flipped.depths[7], flipped.depths[-1]), (0.625, 1))
 
+    def test_flip_y_turns_over_what_is_measured_along_y(self):
+        sources = shaders(400, vert=FLAT, frag="""in vec2 uv; out vec4 colour;
+            void main() { colour = vec4(dFdy(uv.y), interpolateAtOffset(uv, vec2(0.125, 0.25)) - uv, 1) * 8.0; }""")
+        expected = opengl.Program(sources).run(SQUARE).pixel(3, 3)
+        for result in self.ported_results(sources, SQUARE, "--flip-y"):
+            for ours, theirs in zip(result.pixel(3, 4), expected):
+                self.assertAlmostEqual(ours, theirs, 3)
+
 
 class SilentDifferences(PortTest):
     def test_instance_and_vertex_numbers(self):
@@ -169,6 +178,14 @@ class SilentDifferences(PortTest):
         self.check(sources, scene)
         self.enable(gl.VERTEX_PROGRAM_TWO_SIDE)
         self.check(sources, scene, ported_scene=replace(scene, uniforms={"gl_VertexProgramTwoSide": (1,)}))
+
+    def test_interpolating_a_compatibility_input(self):
+        fragment = "void main() { gl_FragColor = interpolateAtCentroid(gl_Color) + 1.0; }"
+        vertex = "void main() {{ gl_Position = gl_Vertex; {} }}"
+        for result in self.ported_results(shaders("400 compatibility", vert=vertex.format(""), frag=fragment), SQUARE):
+            self.assertEqual(result.pixel(0, 0), (1, 1, 1, 1))
+        self.assert_refused(shaders("400 compatibility", vert=vertex.format("gl_BackColor = vec4(1);"), frag=fragment),
+                            "not implemented", "-o", self.folder())
 
     def test_compatibility_varyings_pass_through_a_geometry_shader(self):
         self.check(shaders("150 compatibility", vert="""void main() { gl_Position = ftransform();
@@ -280,6 +297,36 @@ class Resources(PortTest):
                                     "void main() { gl_Position = vec4(a) + b; }")
         self.assertEqual([entry["location"] for entry in self.port(sources).reflection()["inputs"]], [0, 2])
         self.assert_refused(sources, "moves from location 1 to 2", "-Werror", "-o", self.folder())
+
+
+class OtherGlsl(LinkTest):
+    def translate(self, sources, target):
+        folder = self.folder()
+        program = compiler.link(compiler.write_sources(sources, folder), folder / "out", "--target", target)
+        return [(stage, path.read_text()) for stage, path in program.stages.items()]
+
+    def check(self, sources, target, scene=SQUARE):
+        compare(opengl.Program(self.translate(sources, target)).run(scene), opengl.Program(sources).run(scene))
+
+    def test_equal_blocks_on_both_sides_of_a_merged_stage(self):
+        self.check(shaders(400, vert="in vec4 p; out B { vec4 v; }; void main() { v = p; }",
+                           tesc=["""layout(vertices = 3) out; in B { vec4 v; } i[]; out B { vec4 v; } o[];
+                               void levels(); void main() { o[gl_InvocationID].v = i[gl_InvocationID].v; levels(); }""",
+                                 "void levels() { gl_TessLevelOuter = float[](1, 1, 1, 1); }"],
+                           tese="""layout(triangles) in; in B { vec4 v; } i[];
+                               void main() { gl_Position = mat3x4(i[0].v, i[1].v, i[2].v) * gl_TessCoord; }""",
+                           frag="out vec4 colour; void main() { colour = vec4(1); }"),
+                   "glsl450", replace(SQUARE, primitive="patches", vertices=3))
+
+    def test_es_100_has_one_colour_unless_it_asks_for_more(self):
+        for extension, outputs in ("GL_OES_standard_derivatives", 1), ("GL_EXT_draw_buffers", 2):
+            sources = shaders(100, vert="", frag=f"#extension {extension} : enable\n"
+                                                 "void main() { gl_FragColor = vec4(1); }")
+            self.assertEqual(len(opengl.Program(self.translate(sources, "essl300")).reflection()["outputs"]), outputs)
+
+    def test_a_colour_that_is_only_read_takes_no_location(self):
+        sources = shaders("330 compatibility", vert=FLAT, frag="out vec4 c; void main() { c = gl_FragColor + 1.0; }")
+        self.assertEqual(opengl.Program(self.translate(sources, "glsl450")).run(SQUARE).pixel(0, 0), (1, 1, 1, 1))
 
 
 class Packing(PortTest):

@@ -56,6 +56,21 @@ class OpenGl(LinkTest):
         self.assertEqual(stages("packed"), used)
         self.assertEqual(stages("shared"), used | {"A[1]": [], "Unused": []})
 
+    def test_packed_blocks_list_all_that_mesa_finds_active(self):
+        # OpenGL leaves their layout open, and lets more be listed than is used.
+        blocks = f"""struct S {{ vec2 v; mat3 m; float f[2]; }}; layout(packed) uniform; layout(packed) buffer;
+            uniform U {{ {MEMBERS} }} u; uniform A {{ float x; }} a[3]; uniform Unused {{ float y; }};
+            uniform D {{ float z; }} d[2]; buffer B {{ {MEMBERS} }} b; uniform int i;"""
+        sources = shaders(450, vert=blocks + "void main() { gl_Position = vec4(a[0].x + d[i].z + u.s[1].f[1]); }",
+                          frag=blocks + READ.format("a[2].x + u.m[i][1].z + b.b.y"))
+        ours, mesas = self.query(sources), opengl.Program(sources).reflection()
+        for kind in "uniform_blocks", "storage_blocks":
+            self.assertEqual(column(ours, kind, "binding"), column(mesas, kind, "binding"))
+        keys = "type", "array_size", "row_major"
+        for members in "uniforms", "buffer_variables":
+            self.assertTrue(mesas[members])
+            self.assertLessEqual(column(mesas, members, *keys).items(), column(ours, members, *keys).items())
+
     def test_attributes_and_outputs(self):
         sources = shaders(330, vert="in mat2 m; in vec4 bound, unused; layout(location = 1) in float stated;"
                                     "void main() { gl_Position = bound * m[0].x * stated * gl_VertexID; }",
@@ -151,6 +166,16 @@ class Vulkan(LinkTest):
                  "layout(location = 0)" + READ.format("b, f")))
         self.assertEqual([(block["binding"], block["size"]) for block in reflection["uniform_blocks"]],
                          [(0, 64), (1, 16)])
+
+    def test_an_array_that_one_stage_sizes_at_run_time_is_one_resource(self):
+        header = """#extension GL_EXT_nonuniform_qualifier : require
+            layout(binding = 0) buffer B { vec4 v; } b[]; layout(binding = 1) uniform sampler2D s[];"""
+        reflection = self.query(shaders(450, vert=header + "void main() { gl_Position = b[2].v; }", frag=header + """
+            layout(location = 0) out vec4 colour;
+            void main() { int i = int(gl_FragCoord.x); colour = b[i].v + texture(s[i], vec2(0)); }"""))
+        self.assertEqual([(block["descriptor_count"], block["stages"]) for block in reflection["storage_blocks"]],
+                         [(0, ["vert", "frag"])])
+        self.assertEqual([uniform["array_size"] for uniform in reflection["uniforms"]], [0])
 
     def test_a_vulkan_program_is_ported_to_opengl(self):
         sources = shaders(450, vert="""layout(push_constant) uniform P { vec4 shift; };

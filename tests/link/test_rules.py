@@ -43,6 +43,10 @@ class Rules(LinkTest):
         self.refuses(shaders(330, vert=["struct S { float a; }; uniform S s;", "struct S { float b; }; uniform S s;"]),
                      "'b' here, but 'a' there")
 
+    def test_a_call_needs_a_body_even_where_it_cannot_run(self):
+        # Mesa accepts this, but only because it optimises before it links.
+        self.assert_refused(shaders(330, vert="void f(); void main() { if (false) f(); }"), "no vertex shader defines")
+
     def test_implicit_sizes_merge(self):
         user = "uniform float a[]; void main() { gl_Position = vec4(a[3]); }"
         self.accepts(shaders(330, vert=[user, "uniform float a[4];"]))
@@ -132,6 +136,40 @@ class Limits(LinkTest):
         source = shaders(330, vert="in mat4 m; in vec4 v; void main() { gl_Position = m * v; }")
         self.assert_links(source, "--limit", "MaxVertexAttribs=5")
         self.assert_refused(source, "limit MaxVertexAttribs", "--limit", "MaxVertexAttribs=4")
+
+    def test_a_vector_does_not_split_the_gap_that_a_matrix_needs(self):
+        source = shaders(330, vert="in vec4 v; layout(location = 4) in vec4 stated; in mat4 a, b, c;"
+                                   "void main() { gl_Position = a * b * c * v + stated; }")
+        opengl.Program(source)
+        inputs = self.reflect(source, "--limit", "MaxVertexAttribs=16")["inputs"]
+        self.assertEqual([entry["location"] for entry in inputs], [13, 4, 0, 5, 9])
+
+    def test_fragment_outputs_count_as_output_resources(self):
+        source = shaders(430, frag="buffer B { vec4 b; }; out vec4 c[2]; void main() { c[1] = b; }")
+        self.assert_links(source, "--limit", "MaxCombinedShaderOutputResources=3")
+        self.assert_refused(source, "need of 3", "--limit", "MaxCombinedShaderOutputResources=2")
+
+    def test_nested_structs_are_counted_and_compared_without_being_expanded(self):
+        # Walking the 16 million numbers of each of these would take minutes.
+        levels = "".join(f"struct S{n + 1} {{ S{n} a, b; }}; const S{n + 1} c{n + 1} = S{n + 1}(c{n}, c{n});"
+                         for n in range(24))
+        types = "struct S0 { double d; }; const S0 c0 = S0(1.0);" + levels
+        names = [f"v{number}" for number in range(1000)]
+        uniforms = types + "".join(f"uniform S24 {name} = c24;" for name in names)
+        self.assert_links(shaders(450, vert=uniforms, frag=uniforms))
+        self.assert_refused(shaders(450, vert=f"{types} out S24 {', '.join(names)};"), "limit", "--separable")
+
+
+class Vulkan(LinkTest):
+    def test_a_task_shader_needs_a_mesh_shader(self):
+        self.assert_refused(shaders(450, task="#extension GL_EXT_mesh_shader : require", frag=""),
+                            "needs a mesh shader", "--dialect", "vulkan")
+
+    def test_main_may_reach_only_one_incoming_payload(self):
+        text = "#extension GL_EXT_ray_tracing : require\nrayPayloadInEXT vec4 a, b; void f() { b.x = 1.0; }"
+        self.port(shaders(460, rchit=text + "void main() { a.x = 1.0; }"), "--dialect", "vulkan", target="vulkan1.2")
+        self.assert_refused(shaders(460, rchit=text + "void main() { a.x = 1.0; f(); }"), "uses both 'b' and 'a'",
+                            "--dialect", "vulkan")
 
 
 class Alone(LinkTest):

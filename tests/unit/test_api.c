@@ -241,6 +241,7 @@ static void a_bad_call_is_a_usage_error(void **state) {
         swz_compile(context, program, &(swz_options){.target = 99}),
         swz_compile(context, program, &(swz_options){.target_version = 150}),
         swz_compile(context, program, &(swz_options){.spirv_version = 170}),
+        swz_compile(context, program, &(swz_options){.place_default_block = true, .default_block_set = UINT32_MAX}),
         swz_link(context, program, 0, NULL),
         swz_link_units(context, &(const swz_unit *){NULL}, 1, NULL),
     };

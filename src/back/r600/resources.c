@@ -181,7 +181,7 @@ static void list_block(Tables *tables, const Variable *variable, Binding *bindin
 
 static void list_loose(Tables *tables, const Variable *variable, Binding *binding) {
     Job *job = tables->module->job;
-    uint32_t samplers = count_of_kind(variable->type, TYPE_SAMPLER);
+    uint32_t samplers = tally(variable->type, TALLY_SAMPLERS);
     if (samplers) {
         tables->next_unit = take_numbers(job, &tables->units, variable, variable->qualifiers.binding, samplers);
         binding->units = NEW_ARRAY(tables->arena, uint8_t, register_count(variable->type));
@@ -201,9 +201,9 @@ static void make_tables(const Layout *layout, Module *module, uint32_t loose_vec
         array_push(tables.arena, &tables.blocks,
                    (swz_gx2_block){SWZ_GX2_DEFAULT_BLOCK, layout->loose_bank, loose_vectors * R600_VECTOR_BYTES});
     FOR_EACH_USED (variable, binding, module, resources)
-        if (variable->qualifiers.binding != UNSET && count_of_kind(variable->type, TYPE_SAMPLER))
+        if (variable->qualifiers.binding != UNSET && tally(variable->type, TALLY_SAMPLERS))
             take_numbers(module->job, &tables.units, variable, variable->qualifiers.binding,
-                         count_of_kind(variable->type, TYPE_SAMPLER));
+                         tally(variable->type, TALLY_SAMPLERS));
     FOR_EACH_USED (variable, binding, module, resources) {
         tables.variable = variable;
         tables.binding = binding;

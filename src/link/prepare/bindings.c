@@ -1,12 +1,16 @@
 /* Chooses bindings. A stated one is kept wherever the target lets it be; the rest get the lowest that are free. */
 #include "link/prepare/prepare.h"
 
+/* The order in which those with no binding get one. Within a turn, it is the order of the source. */
+typedef enum Turn { TURN_FIRST, TURN_USUAL, TURN_LAST, TURN_COUNT } Turn;
+
 typedef struct Request {
     const Variable *variable; /* for messages */
     int32_t *binding;         /* holds the wanted one, or UNSET */
     uint32_t space;           /* Vulkan's set, or OpenGL's class of resource */
     uint32_t count;           /* of consecutive bindings */
     uint32_t least;
+    Turn turn;
     bool is_fixed; /* it keeps the wanted one even if that is taken */
     bool may_choose;
 } Request;
@@ -72,10 +76,11 @@ static void grant_requests(Binder *binder) {
         else
             *request->binding = UNSET;
     }
-    FOR_EACH (Request, request, &binder->requests)
-        if (*request->binding == UNSET &&
-            may_choose(binder->program, request->may_choose, request->variable, "binding of its own"))
-            take(binder, request, first_free(binder, request));
+    FOR_RANGE (turn, TURN_COUNT)
+        FOR_EACH (Request, request, &binder->requests)
+            if (*request->binding == UNSET && request->turn == turn &&
+                may_choose(binder->program, request->may_choose, request->variable, "binding of its own"))
+                take(binder, request, first_free(binder, request));
     stop_if_errors(binder->program->job);
     FOR_EACH_RESOURCE (resource, binder->program->linker)
         FOR_RANGE (stage, SWZ_STAGE_COUNT)
@@ -87,7 +92,8 @@ static swz_resource class_of(const Variable *variable, const Type *element) {
     switch (element->kind) {
     case TYPE_BLOCK:
         return variable->storage == STORAGE_BUFFER ? SWZ_RESOURCE_STORAGE_BLOCK : SWZ_RESOURCE_UNIFORM_BLOCK;
-    case TYPE_IMAGE: return SWZ_RESOURCE_IMAGE;
+    case TYPE_ATOMIC_COUNTER: return SWZ_RESOURCE_STORAGE_BLOCK;
+    case TYPE_IMAGE: return element->image.dimension == DIMENSION_SUBPASS ? SWZ_RESOURCE_TEXTURE : SWZ_RESOURCE_IMAGE;
     case TYPE_SAMPLER_STATE: return SWZ_RESOURCE_SAMPLER;
     default: return SWZ_RESOURCE_TEXTURE;
     }
@@ -104,12 +110,22 @@ static uint32_t shift_of(const swz_options *options, const Resource *resource, s
     return base;
 }
 
+/* glslang numbers those that state a set first, and leaves no gap for one that is not used. */
+static Turn turn_of(const Program *program, const Resource *resource) {
+    if (!program->job->options->auto_bindings)
+        return TURN_USUAL;
+    uint32_t stages =
+        is_atomic_counter(resource) ? atomic_buffer_of(program->linker, resource)->stages : resource->stages;
+    return !stages ? TURN_LAST : resource->declared.qualifiers.set != UNSET ? TURN_FIRST : TURN_USUAL;
+}
+
 static void add_request(Binder *binder, const Resource *resource, const Type *element, Request request) {
     Job *job = binder->program->job;
     request.variable = &resource->declared;
     request.least = shift_of(job->options, resource, class_of(&resource->declared, element));
+    request.turn = turn_of(binder->program, resource);
     /* As with glslang, a compute shader's tensors need no stated bindings. */
-    request.may_choose =
+    request.may_choose |=
         job->options->auto_bindings || (element->kind == TYPE_TENSOR && resource->variables[SWZ_STAGE_COMPUTE]);
     if ((uint64_t)stated_or(*request.binding, 0) + request.least > INT32_MAX / 2)
         fail(job, at(resource->declared.position), "the binding of '%s' is too large", resource->name);
@@ -141,41 +157,70 @@ static void request_leaf(void *user, const Leaf *leaf) {
                           .is_fixed = requests->binder->program->dialect.vulkan});
 }
 
-static void request_default_block(Binder *binder) {
-    Linker *linker = binder->program->linker;
-    const swz_options *options = binder->program->job->options;
+/* A ported program's comes before all else. Under the relaxed rules, it stands where its first member does. */
+static void request_default_block(Binder *binder, const Resource *first_member) {
+    const Program *program = binder->program;
+    Linker *linker = program->linker;
+    const swz_options *options = program->job->options;
     linker->default_set = options->place_default_block ? (int32_t)options->default_block_set : 0;
     linker->default_binding = options->place_default_block ? (int32_t)options->default_block_binding : UNSET;
-    array_push(binder->program->job->arena, &binder->requests,
-               (Request){NULL, &linker->default_binding, linker->default_set, 1, .is_fixed = true, .may_choose = true});
+    array_push(program->job->arena, &binder->requests,
+               (Request){.binding = &linker->default_binding,
+                         .space = linker->default_set,
+                         .count = 1,
+                         .least = shift_of(options, first_member, SWZ_RESOURCE_UNIFORM_BLOCK),
+                         .turn = program->dialect.vulkan ? TURN_USUAL : TURN_FIRST,
+                         .is_fixed = true,
+                         .may_choose = true});
+}
+
+static void request_counters(Binder *binder, AtomicBuffer *buffer) {
+    const Resource *counter = *array_last(&buffer->words);
+    add_request(binder, counter, without_arrays(counter->declared.type),
+                (Request){.binding = &buffer->binding, .count = 1, .may_choose = binder->program->dialect.vulkan});
+}
+
+static void request_descriptors(Binder *binder, Resource *resource) {
+    const Program *program = binder->program;
+    const Variable *declared = &resource->declared;
+    if (!is_loose(resource) || !program->linker->has_default_block) {
+        add_request(binder, resource, without_arrays(declared->type),
+                    (Request){.binding = &resource->binding,
+                              .space = stated_or(declared->qualifiers.set, 0),
+                              .count = 1,
+                              .is_fixed = program->dialect.vulkan});
+    } else if (declared->type->contents & HOLDS_OPAQUE) {
+        resource->bindings =
+            NEW_UNINITIALIZED(program->job->arena, int32_t, tally(declared->type, TALLY_OPAQUE_LEAVES));
+        walk_leaves(&(LeafWalk){program->job, request_leaf, &(LeafRequests){binder, resource}}, "", declared->type);
+    }
 }
 
 void assign_vulkan_bindings(Program *program) {
     Linker *linker = program->linker;
-    Job *job = program->job;
     Binder binder = {program};
-    if (linker->default_size)
-        request_default_block(&binder);
+    /* To glslang's automatic mapping, a counter's binding only says which buffer it is in. */
+    bool renumbers_counters = program->dialect.vulkan && program->job->options->auto_bindings;
+    bool has_default_block = false;
+    uint32_t buffers = 0; /* those requested so far; they are in the order of their first counters */
     FOR_EACH_RESOURCE (resource, linker) {
         const Variable *declared = &resource->declared;
-        if (!is_active(program, resource) || is_atomic_counter(resource) ||
-            declared->storage == STORAGE_PUSH_CONSTANT || declared->qualifiers.flags & QUALIFIER_DESCRIPTOR_HEAP)
+        if (!is_active(program, resource) || declared->storage == STORAGE_PUSH_CONSTANT ||
+            declared->qualifiers.flags & QUALIFIER_DESCRIPTOR_HEAP)
             continue;
-        if (!is_loose(resource) || !linker->has_default_block) {
-            add_request(&binder, resource, without_arrays(declared->type),
-                        (Request){.binding = &resource->binding,
-                                  .space = stated_or(declared->qualifiers.set, 0),
-                                  .count = 1,
-                                  .is_fixed = program->dialect.vulkan});
-        } else if (declared->type->contents & HOLDS_OPAQUE) {
-            resource->bindings = NEW_UNINITIALIZED(job->arena, int32_t, count_opaque_leaves(declared->type));
-            walk_leaves(&(LeafWalk){job, request_leaf, &(LeafRequests){&binder, resource}}, "", declared->type);
+        if (!is_atomic_counter(resource)) {
+            request_descriptors(&binder, resource);
+        } else if (renumbers_counters && atomic_buffer_of(linker, resource) == linker->atomic_buffers.items + buffers) {
+            linker->atomic_buffers.items[buffers].binding = UNSET;
+            request_counters(&binder, &linker->atomic_buffers.items[buffers++]);
+        }
+        if (resource->data_type && !has_default_block) {
+            request_default_block(&binder, resource);
+            has_default_block = true;
         }
     }
-    FOR_EACH (AtomicBuffer, buffer, &linker->atomic_buffers)
-        array_push(job->arena, &binder.requests,
-                   (Request){&(*array_last(&buffer->words))->declared, &buffer->binding, 0, 1,
-                             .may_choose = job->options->auto_bindings || program->dialect.vulkan});
+    while (buffers < linker->atomic_buffers.count)
+        request_counters(&binder, &linker->atomic_buffers.items[buffers++]);
     grant_requests(&binder);
     linker->has_sets = true;
 }
@@ -184,6 +229,8 @@ void assign_vulkan_bindings(Program *program) {
 
 void assign_opengl_bindings(Program *program) {
     Binder binder = {program};
+    /* glslang's automatic mapping counts all classes together even here. */
+    bool one_space = !program->dialect.vulkan && program->job->options->auto_bindings;
     FOR_EACH_RESOURCE (resource, program->linker) {
         const Type *element = without_arrays(resource->declared.type);
         /* An OpenGL host may choose a sampler's unit through its location. */
@@ -194,7 +241,7 @@ void assign_opengl_bindings(Program *program) {
             continue;
         add_request(&binder, resource, element,
                     (Request){.binding = &resource->binding,
-                              .space = class_of(&resource->declared, element),
+                              .space = one_space ? 0 : class_of(&resource->declared, element),
                               .count = MIN(element_count(resource->declared.type),
                                            (uint32_t)program->job->limits[LIMIT_PROGRAM_RESOURCES]),
                               .is_fixed = !program->dialect.vulkan});

@@ -33,19 +33,33 @@ static Variable *add_own_output(Program *program, const Capture *capture) {
 
 /* SPIR-V has offsets on members, not on the block. */
 static void state_member_offsets(Module *module, Variable *variable) {
-    const Type *block = without_arrays(variable->type);
-    Member *members = arena_copy(module->arena, block->members, block->length * sizeof *members);
+    Member *members = edit_members(module, variable);
     uint32_t end = (uint32_t)variable->qualifiers.xfb_offset;
-    FOR_RANGE (i, block->length)
-        members[i].qualifiers.xfb_offset = member_xfb_offset(variable, &block->members[i], &end);
-    set_variable_type(
-        module, variable,
-        with_element(module, variable->type, block_type(module, block->name, members, block->length, block->packing)));
+    FOR_RANGE (i, without_arrays(variable->type)->length)
+        members[i].qualifiers.xfb_offset = member_xfb_offset(variable, &members[i], &end);
     variable->qualifiers.xfb_offset = UNSET;
     retype_module(module);
 }
 
+/* OpenGL ignores the qualifiers in all but the last stage before rasterising, and Vulkan forbids them there. */
+static void ignore_capture_qualifiers(Module *module) {
+    clear_mode(&module->modes, MODE_XFB);
+    FOR_RANGE (buffer, XFB_BUFFER_COUNT)
+        clear_mode(&module->modes, MODE_XFB_STRIDE_0 + buffer);
+    FOR_EACH_VARIABLE (variable, module) {
+        variable->qualifiers.xfb_offset = variable->qualifiers.xfb_buffer = UNSET;
+        Member *members =
+            variable->storage == STORAGE_OUTPUT && is_block(variable) ? edit_members(module, variable) : NULL;
+        FOR_RANGE (i, members ? without_arrays(variable->type)->length : 0)
+            members[i].qualifiers.xfb_offset = members[i].qualifiers.xfb_buffer = UNSET;
+    }
+    retype_module(module);
+}
+
 void realize_captures(Program *program) {
+    FOR_EACH_STAGE (stage, program)
+        if (has_mode(&stage->modes, MODE_XFB) && stage != program->linker->feedback.module && !program->dialect.vulkan)
+            ignore_capture_qualifiers(stage);
     Feedback *feedback = &program->linker->feedback;
     Module *module = feedback->module;
     if (!module)

@@ -1,30 +1,26 @@
-/* OpenGL has no samplers apart from textures. */
+/* OpenGL has no samplers apart from textures, so each pair that a Vulkan shader combines becomes one variable. */
 #include "link/prepare/glsl_interface.h"
 #include "link/prepare/prepare.h"
 
 typedef struct Combiner {
-    Module *module;
     CombinationArray combinations;
     HashIndex index;
-    Rewriter rewriter;
 } Combiner;
 
-static int32_t sampler_element(const Combiner *combiner, Value place) {
-    const Function *function = &combiner->rewriter.old;
+static int32_t sampler_element(const Function *function, Value place) {
     const Inst *inst = inst_of(function, place);
     if (inst->op != OP_INDEX)
         return UNSET;
-    if (!is_global(inst->few[0]) || !is_constant(combiner->module, inst->few[1]))
-        fail(combiner->module->job, at(origin_of(function, place)->position),
+    if (!is_global(inst->few[0]) || !is_constant(function->module, inst->few[1]))
+        fail(function->module->job, at(origin_of(function, place)->position),
              "OpenGL cannot express choosing a separate sampler by a variable");
-    return (int32_t)constant_integer(combiner->module, inst->few[1]);
+    return (int32_t)constant_integer(function->module, inst->few[1]);
 }
 
-static Variable *find_or_add(Combiner *combiner, const Inst *inst) {
-    Module *module = combiner->module;
-    const Function *function = &combiner->rewriter.old;
+static Variable *find_or_add(Combiner *combiner, const Function *function, const Inst *inst) {
+    Module *module = function->module;
     Combination wanted = {NULL, place_variable(function, inst->few[0]), place_variable(function, inst->few[1]),
-                          sampler_element(combiner, inst->few[1])};
+                          sampler_element(function, inst->few[1])};
     uint32_t hash =
         hash_mix(wanted.texture->value, (uint64_t)wanted.sampler->value << 32 | (uint32_t)wanted.sampler_element);
     HashProbe probe = hash_probe(&combiner->index, hash);
@@ -47,31 +43,23 @@ static Variable *find_or_add(Combiner *combiner, const Inst *inst) {
 }
 
 /* The texture's path of indices, from the new variable. */
-static Value same_element(Combiner *combiner, Value texture, const Variable *combined) {
-    const Inst *inst = inst_of(&combiner->rewriter.old, texture);
+static Value same_element(Rewriter *rewriter, Value texture, const Variable *combined) {
+    const Inst *inst = inst_of(&rewriter->old, texture);
     if (inst->op != OP_INDEX)
         return combined->value;
-    Value array = same_element(combiner, inst->few[0], combined);
-    combiner->rewriter.builder.flags = inst->flags & INST_NONUNIFORM;
-    return build_index(&combiner->rewriter.builder, array, remapped(&combiner->rewriter, inst->few[1]));
+    Value array = same_element(rewriter, inst->few[0], combined);
+    rewriter->builder.flags = inst->flags & INST_NONUNIFORM;
+    return build_index(&rewriter->builder, array, remapped(rewriter, inst->few[1]));
 }
 
-static void combine_in(Combiner *combiner, Function *function) {
-    Rewriter *rewriter = &combiner->rewriter;
-    rewrite_start(rewriter, function);
-    FOR_EACH_INST (value, &rewriter->old) {
-        const Inst *inst = rewrite_visit(rewriter, value);
-        if (inst->op == OP_COMBINE) {
-            rewriter->remap[value] = same_element(combiner, inst->few[0], find_or_add(combiner, inst));
-            continue;
-        }
-        bool reads_alone =
-            op_traits[inst->op] & TRAIT_TEXTURE && type_of(&rewriter->old, operand(inst, 0))->kind == TYPE_TEXTURE;
-        if (reads_alone)
-            place_variable(&rewriter->old, operand(inst, 0))->removed = false;
-        rewriter->remap[value] = rewrite_copy(rewriter, value);
-    }
-    rewrite_finish(rewriter);
+static Value combine(Rewriter *rewriter, Value old, const Inst *inst, void *combiner) {
+    if (inst->op == OP_COMBINE)
+        return same_element(rewriter, inst->few[0], find_or_add(combiner, &rewriter->old, inst));
+    bool reads_alone =
+        op_traits[inst->op] & TRAIT_TEXTURE && type_of(&rewriter->old, operand(inst, 0))->kind == TYPE_TEXTURE;
+    if (reads_alone)
+        place_variable(&rewriter->old, operand(inst, 0))->removed = false;
+    return rewrite_copy(rewriter, old);
 }
 
 /* Backwards, so that each path is still whole when its root is sought. */
@@ -84,7 +72,7 @@ static void erase_paths_to_removed(Function *function) {
 }
 
 CombinationArray combine_samplers(Module *module) {
-    Combiner combiner = {module};
+    Combiner combiner = {0};
     bool has_separate = false;
     FOR_EACH_VARIABLE (variable, module) {
         TypeKind kind = without_arrays(variable->type)->kind;
@@ -93,7 +81,7 @@ CombinationArray combine_samplers(Module *module) {
     }
     if (has_separate) {
         FOR_EACH_FUNCTION (function, module)
-            combine_in(&combiner, function);
+            rewrite_function(function, combine, &combiner);
         FOR_EACH_FUNCTION (function, module)
             erase_paths_to_removed(function);
     }

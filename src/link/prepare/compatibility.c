@@ -43,23 +43,18 @@ static bool split_block(Module *module, Variable *variable, Split *split) {
     return true;
 }
 
-static void redirect_members(Function *function, const Split *split) {
-    Rewriter rewriter;
-    rewrite_start(&rewriter, function);
-    Builder *builder = &rewriter.builder;
-    FOR_EACH_INST (value, &rewriter.old) {
-        const Inst *inst = rewrite_visit(&rewriter, value);
-        const Inst *vertex = inst->op == OP_MEMBER ? inst_of(&rewriter.old, inst->few[0]) : inst;
-        if (vertex->op != OP_INDEX || vertex->few[0] != split->block->value) {
-            rewriter.remap[value] = rewrite_copy(&rewriter, value);
-        } else if (inst != vertex) {
-            const Variable *array = split->arrays[inst->immediate];
-            Value element =
-                build_index(builder, (array ? array : split->block)->value, remapped(&rewriter, vertex->few[1]));
-            rewriter.remap[value] = array ? element : build_member(builder, element, split->indices[inst->immediate]);
-        }
-    }
-    rewrite_finish(&rewriter);
+/* A vertex of the block is left out, and indexed again for each member that is taken from it. */
+static Value redirect_member(Rewriter *rewriter, Value old, const Inst *inst, void *user) {
+    const Split *split = user;
+    Builder *builder = &rewriter->builder;
+    const Inst *vertex = inst->op == OP_MEMBER ? inst_of(&rewriter->old, inst->few[0]) : inst;
+    if (vertex->op != OP_INDEX || vertex->few[0] != split->block->value)
+        return rewrite_copy(rewriter, old);
+    if (inst == vertex)
+        return NO_VALUE;
+    const Variable *array = split->arrays[inst->immediate];
+    Value element = build_index(builder, (array ? array : split->block)->value, remapped(rewriter, vertex->few[1]));
+    return array ? element : build_member(builder, element, split->indices[inst->immediate]);
 }
 
 static void split_builtin_blocks(Module *module) {
@@ -68,7 +63,7 @@ static void split_builtin_blocks(Module *module) {
         Split split;
         if (variable && split_block(module, variable, &split))
             FOR_EACH_FUNCTION (function, module)
-                redirect_members(function, &split);
+                rewrite_function(function, redirect_member, &split);
     }
 }
 
@@ -142,6 +137,9 @@ static void split_color(Program *program, const Interface *interface, Builtin co
     const Variable *output = interface->producer ? written_builtin(interface->producer, back) : NULL;
     if (!output || !is_used(input))
         return;
+    if (find_interpolants(module)[variable_index(module, input)])
+        fail_not_implemented(program->job, at(input->use.position),
+                             "interpolateAt*() on a colour that has a back side");
     Sides sides = {input, shadow_variable(module, input)};
     sides.back = add_beside(module, input, output->name, VEC4_TYPE, STORAGE_INPUT);
     sides.back->qualifiers = sides.front->qualifiers;
@@ -190,6 +188,21 @@ static void connect(Program *program, Interface *interface) {
 }
 
 /* ---- Fragment outputs ---- */
+
+static bool is_builtin_color(Builtin builtin) {
+    return builtin == BUILTIN_FRAG_COLOR || builtin == BUILTIN_FRAG_DATA;
+}
+
+void retire_unwritten_colors(Module *module) {
+    bool writes_builtin = is_written(find_builtin(module, STORAGE_OUTPUT, BUILTIN_FRAG_COLOR)) ||
+                          is_written(find_builtin(module, STORAGE_OUTPUT, BUILTIN_FRAG_DATA));
+    FOR_EACH_VARIABLE (variable, module) {
+        Builtin builtin = variable->qualifiers.builtin;
+        if (variable->storage == STORAGE_OUTPUT && !is_written(variable) &&
+            (builtin ? is_builtin_color(builtin) : writes_builtin))
+            make_private(module, variable);
+    }
+}
 
 static void emit_broadcast(Builder *builder, void *user) {
     Variable *const *outputs = user;

@@ -13,6 +13,10 @@ static Shadowed shadow_if_used(Module *module, Storage storage, Builtin builtin)
     return is_used(variable) ? (Shadowed){variable, shadow_variable(module, variable)} : (Shadowed){0};
 }
 
+static Value with_y_negated(Builder *builder, Value vector) {
+    return build_insert(builder, vector, build_unary(builder, OP_NEGATE, build_extract(builder, vector, 1)), 1);
+}
+
 /* ---- Clip space: OpenGL's depth runs from -w to w, and Vulkan's from 0 to w ---- */
 
 static void emit_position(Builder *builder, void *user) {
@@ -31,8 +35,7 @@ static void emit_position(Builder *builder, void *user) {
         position = build_insert(builder, position, z, 2);
     }
     if (options->flip_y)
-        position =
-            build_insert(builder, position, build_unary(builder, OP_NEGATE, build_extract(builder, position, 1)), 1);
+        position = with_y_negated(builder, position);
     build_store(builder, shadowed->outer->value, position);
 }
 
@@ -111,29 +114,29 @@ static void convert_frag_coord(Module *module) {
     if (is_used(coordinate) && !from_top && job->options->flip_y)
         report_warning(job, at(coordinate->use.position),
                        "with --flip-y, gl_FragCoord.y counts from the top of the picture");
-    modes->stated &= ~((uint64_t)1 << MODE_ORIGIN_UPPER_LEFT | (uint64_t)1 << MODE_PIXEL_CENTER_INTEGER);
-    modes->values[MODE_ORIGIN_UPPER_LEFT] = modes->values[MODE_PIXEL_CENTER_INTEGER] = 0;
+    clear_mode(modes, MODE_ORIGIN_UPPER_LEFT);
+    clear_mode(modes, MODE_PIXEL_CENTER_INTEGER);
     Shadowed shadowed = integer_center ? shadow_if_used(module, STORAGE_INPUT, BUILTIN_FRAG_COORD) : (Shadowed){0};
     if (shadowed.inner)
         emit_at_entry(module, emit_integer_center, &shadowed);
 }
 
-static void negate_vertical_derivatives(Function *function) {
-    Rewriter rewriter;
-    rewrite_start(&rewriter, function);
-    FOR_EACH_INST (value, &rewriter.old) {
-        Op op = rewrite_visit(&rewriter, value)->op;
-        Value copy = rewrite_copy(&rewriter, value);
-        bool is_vertical = op == OP_DFDY || op == OP_DFDY_FINE || op == OP_DFDY_COARSE;
-        rewriter.remap[value] = is_vertical ? build_unary(&rewriter.builder, OP_NEGATE, copy) : copy;
-    }
-    rewrite_finish(&rewriter);
+/* For an instruction that measures along y, in a picture that is turned over. */
+static Value turn_over(Rewriter *rewriter, Value old, const Inst *inst, void *user) {
+    (void)user;
+    Builder *builder = &rewriter->builder;
+    if (inst->op == OP_INTERPOLATE_AT_OFFSET)
+        return build2(builder, inst->op, inst->type, remapped(rewriter, inst->few[0]),
+                      with_y_negated(builder, remapped(rewriter, inst->few[1])));
+    bool is_vertical = inst->op == OP_DFDY || inst->op == OP_DFDY_FINE || inst->op == OP_DFDY_COARSE;
+    Value copy = rewrite_copy(rewriter, old);
+    return is_vertical ? build_unary(builder, OP_NEGATE, copy) : copy;
 }
 
 static void convert_up(Module *module) {
     if (module->job->options->flip_y) {
         FOR_EACH_FUNCTION (function, module)
-            negate_vertical_derivatives(function);
+            rewrite_function(function, turn_over, NULL);
         return;
     }
     Shadowed point = shadow_if_used(module, STORAGE_INPUT, BUILTIN_POINT_COORD);

@@ -22,10 +22,17 @@ typedef struct Path {
     Value texel;   /* the old OP_TEXEL, if it is one */
 } Path;
 
+/* Where a member of a struct that holds something opaque has gone. */
+typedef struct MemberPlace {
+    uint32_t member;     /* its index among those that hold numbers */
+    uint32_t first_leaf; /* the opaque leaves before it */
+} MemberPlace;
+
 typedef struct Mover {
     Module *module;
     Move *moves; /* by variable */
     uint32_t move_count;
+    MemberPlace **member_places; /* by the struct's id, once needed */
     Rewriter rewriter;
     Path *paths; /* by old Value */
 } Mover;
@@ -131,27 +138,38 @@ static Value advance(Builder *builder, Value base, Value index, uint32_t step) {
     return base == constant_int(builder->module, 0) ? index : build_binary(builder, OP_ADD, base, index);
 }
 
+static MemberPlace member_place(Mover *mover, const Type *record, uint32_t member) {
+    if (!(record->contents & HOLDS_OPAQUE))
+        return (MemberPlace){member};
+    MemberPlace **places = &mover->member_places[record->id];
+    if (!*places) {
+        *places = NEW_UNINITIALIZED(mover->module->arena, MemberPlace, record->length);
+        MemberPlace next = {0};
+        FOR_RANGE (i, record->length) {
+            (*places)[i] = next;
+            next.member += holds_numbers(record->members[i].type);
+            next.first_leaf += tally(record->members[i].type, TALLY_OPAQUE_LEAVES);
+        }
+    }
+    return (*places)[member];
+}
+
 static Path follow(Mover *mover, const Inst *inst) {
     Builder *builder = &mover->rewriter.builder;
     Path path = path_of(mover, inst->few[0]);
-    const Type *outer = type_of(&mover->rewriter.old, inst->few[0]);
     if (inst->op == OP_INDEX) {
         Value index = remapped(&mover->rewriter, inst->few[1]);
         path.data = path.data ? build_index(builder, path.data, index) : NO_VALUE;
         if (path.move->kind != TO_LEAVES || is_opaque(inst->type))
             path.element = advance(builder, path.element, index, element_count(inst->type));
         else if (inst->type->contents & HOLDS_OPAQUE)
-            path.leaf = advance(builder, path.leaf, index, count_opaque_leaves(inst->type));
+            path.leaf = advance(builder, path.leaf, index, tally(inst->type, TALLY_OPAQUE_LEAVES));
         return path;
     }
-    uint32_t leaves_before = 0, member = inst->immediate;
-    FOR_RANGE (i, outer->contents & HOLDS_OPAQUE ? inst->immediate : 0) {
-        leaves_before += count_opaque_leaves(outer->members[i].type);
-        member -= !holds_numbers(outer->members[i].type);
-    }
-    path.data = holds_numbers(inst->type) ? build_member(builder, path.data, member) : NO_VALUE;
-    if (leaves_before && inst->type->contents & HOLDS_OPAQUE)
-        path.leaf = advance(builder, path.leaf, constant_int(mover->module, (int32_t)leaves_before), 1);
+    MemberPlace place = member_place(mover, type_of(&mover->rewriter.old, inst->few[0]), inst->immediate);
+    path.data = holds_numbers(inst->type) ? build_member(builder, path.data, place.member) : NO_VALUE;
+    if (place.first_leaf && inst->type->contents & HOLDS_OPAQUE)
+        path.leaf = advance(builder, path.leaf, constant_int(mover->module, (int32_t)place.first_leaf), 1);
     return path;
 }
 
@@ -173,25 +191,15 @@ static Value use_leaf(Mover *mover, const Inst *inst, const Path *path, const Va
 /* Each leaf has a binding of its own, so an index that is not constant chooses among them by a switch. GLSL makes such
  * an index uniform, so derivatives stay defined. */
 static Value use_any_leaf(Mover *mover, const Inst *inst, const Path *path, const Type *wanted) {
-    Builder *builder = &mover->rewriter.builder;
-    Value result = inst->type == VOID_TYPE ? NO_VALUE : build_local(builder, inst->type, 0);
-    build_branch(builder, OP_SWITCH, path->leaf);
-    bool is_first = true;
+    Dispatch dispatch = dispatch_start(&mover->rewriter.builder, path->leaf, inst->type);
     FOR_RANGE (i, path->move->leaves.count) {
-        if (without_arrays(path->move->leaves.items[i]->type) != wanted)
-            continue;
-        if (is_first)
-            build_marker(builder, OP_DEFAULT);
-        else
-            build_branch(builder, OP_CASE, constant_int(mover->module, (int32_t)i));
-        is_first = false;
-        Value value = use_leaf(mover, inst, path, path->move->leaves.items[i]);
-        if (result)
-            build_store(builder, result, value);
-        build_marker(builder, OP_BREAK);
+        const Variable *leaf = path->move->leaves.items[i];
+        if (without_arrays(leaf->type) == wanted) {
+            dispatch_begin_case(&dispatch, i);
+            dispatch_end_case(&dispatch, use_leaf(mover, inst, path, leaf));
+        }
     }
-    build_marker(builder, OP_END_SWITCH);
-    return result ? build_load(builder, result) : NO_VALUE;
+    return dispatch_finish(&dispatch);
 }
 
 static Value use_place(Mover *mover, const Inst *inst) {
@@ -243,7 +251,8 @@ static bool has_counter_barrier(const Function *function) {
 }
 
 void move_uniforms(Program *program, Module *module) {
-    Mover mover = {module, NEW_ARRAY(module->arena, Move, module->variables.count), module->variables.count};
+    Mover mover = {module, NEW_ARRAY(module->arena, Move, module->variables.count), module->variables.count,
+                   NEW_ARRAY(module->arena, MemberPlace *, type_count(module))};
     bool any_moves = plan_moves(program, &mover);
     FOR_EACH_FUNCTION (function, module) {
         if (!any_moves && !has_counter_barrier(function))

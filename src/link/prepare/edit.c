@@ -88,6 +88,25 @@ void retype_module(Module *module) {
         retype_places(function);
 }
 
+Member *edit_members(Module *module, Variable *variable) {
+    const Type *block = without_arrays(variable->type);
+    Member *members = arena_copy(module->arena, block->members, block->length * sizeof *members);
+    const Type *copy = block_type(module, block->name, members, block->length, block->packing);
+    set_variable_type(module, variable, with_element(module, variable->type, copy));
+    return members;
+}
+
+const bool *find_interpolants(Module *module) {
+    bool *found = NEW_ARRAY(module->arena, bool, module->variables.count);
+    FOR_EACH_FUNCTION (function, module)
+        FOR_EACH_INST (value, function) {
+            const Inst *inst = &function->body.insts[value];
+            if (is_interpolation(inst) && place_variable(function, inst->few[0]))
+                found[variable_index(module, place_variable(function, inst->few[0]))] = true;
+        }
+    return found;
+}
+
 Variable *shadow_variable(Module *module, Variable *variable) {
     Variable *outer = add_variable(module, variable->name, variable->type, variable->storage, variable->position);
     Value value = outer->value;
@@ -103,4 +122,31 @@ Interface *interface_after(const Linker *linker, const Module *producer) {
     while (interface->producer != producer)
         interface++;
     return interface;
+}
+
+Dispatch dispatch_start(Builder *builder, Value selector, const Type *type) {
+    Dispatch dispatch = {builder, selector, type == VOID_TYPE ? NO_VALUE : build_local(builder, type, 0)};
+    build_branch(builder, OP_SWITCH, selector);
+    return dispatch;
+}
+
+void dispatch_begin_case(Dispatch *dispatch, uint32_t label) {
+    Builder *builder = dispatch->builder;
+    if (dispatch->has_default)
+        build_branch(builder, OP_CASE,
+                     constant_from_bits(builder->module, built_type(builder, dispatch->selector)->scalar, label));
+    else
+        build_marker(builder, OP_DEFAULT);
+    dispatch->has_default = true;
+}
+
+void dispatch_end_case(const Dispatch *dispatch, Value value) {
+    if (dispatch->result)
+        build_store(dispatch->builder, dispatch->result, value);
+    build_marker(dispatch->builder, OP_BREAK);
+}
+
+Value dispatch_finish(const Dispatch *dispatch) {
+    build_marker(dispatch->builder, OP_END_SWITCH);
+    return dispatch->result ? build_load(dispatch->builder, dispatch->result) : NO_VALUE;
 }

@@ -19,6 +19,8 @@ typedef struct Fitter {
     Arena *arena;
     StringMap resources; /* Placed, by name in the output */
     uint32_t next_bindings[CLASS_NONE];
+    Agreements agreements;
+    const Type **matched; /* by the id of a consumer's struct: the producer's that it has taken its names from */
 } Fitter;
 
 typedef struct Placed {
@@ -27,7 +29,18 @@ typedef struct Placed {
     uint32_t entry;       /* in the reflection */
 } Placed;
 
-/* Types belong to the linked module, and blocks are never shared within it. */
+/* Merging files gives equal blocks one type, as with `in Data` and `out Data`. Here each is renamed by itself. */
+static void separate_blocks(Module *module) {
+    bool has_blocks = false;
+    FOR_EACH_VARIABLE (variable, module)
+        if (is_block(variable) && !variable->qualifiers.builtin) {
+            edit_members(module, variable);
+            has_blocks = true;
+        }
+    if (has_blocks)
+        retype_module(module);
+}
+
 static void rename_variable(Variable *variable, const char *name) {
     if (is_block(variable))
         ((Type *)without_arrays(variable->type))->name = name;
@@ -48,10 +61,10 @@ static swz_glsl_name *add_entry(Fitter *fitter, const Module *module, const char
 
 /* ---- Built-ins ---- */
 
-/* ES 1.00 writes gl_FragColor to the first draw buffer alone. */
+/* Without GL_EXT_draw_buffers, ES 1.00 has only one draw buffer. */
 static void replace_single_color(Module *module) {
     Variable *color = find_builtin(module, STORAGE_OUTPUT, BUILTIN_FRAG_COLOR);
-    if (color && module->dialect.es && !module->extensions.count) {
+    if (color && module->dialect.es && !module_has_extension(module, "GL_EXT_draw_buffers")) {
         color->qualifiers.builtin = BUILTIN_NONE;
         color->qualifiers.location = 0;
     }
@@ -65,6 +78,7 @@ static void replace_builtins(Program *program, const GlslInterface *target) {
             attribute->variable->qualifiers.index = attribute->index;
         }
     if (fragment && !target->frag_color) {
+        retire_unwritten_colors(fragment);
         replace_single_color(fragment);
         replace_fragment_outputs(fragment);
     }
@@ -87,17 +101,18 @@ static void match_qualifiers(Qualifiers *output, Qualifiers *input) {
     input->flags = (input->flags & ~(uint32_t)QUALIFIER_INVARIANT) | (output->flags & QUALIFIER_INVARIANT);
 }
 
-static void match_records(const Type *output, const Type *input) {
+static void match_records(Fitter *fitter, const Type *output, const Type *input) {
     output = without_arrays(output);
     input = without_arrays(input);
-    if (!is_record(output))
+    if (!is_record(output) || fitter->matched[input->id] == output)
         return;
+    fitter->matched[input->id] = output;
     ((Type *)input)->name = output->name;
     FOR_RANGE (i, output->length) {
         Member *from = (Member *)&output->members[i], *to = (Member *)&input->members[i];
         to->name = from->name;
         match_qualifiers(&from->qualifiers, &to->qualifiers);
-        match_records(from->type, to->type);
+        match_records(fitter, from->type, to->type);
     }
 }
 
@@ -105,11 +120,11 @@ static void match_varying(Fitter *fitter, const Interface *interface, const Conn
     Variable *output = connection->output, *input = connection->input;
     if (connection->irregular ||
         !declarations_agree((Declaration){interface->producer, output}, (Declaration){interface->consumer, input},
-                            (MatchRules){.one_vertex = true, .shape_only = true}))
+                            (MatchRules){.one_vertex = true, .shape_only = true, .agreements = &fitter->agreements}))
         fail(fitter->program->job, at(input->position),
              "OpenGL cannot express the input '%s', whose type differs from that of its output", interface_name(input));
     match_qualifiers(&output->qualifiers, &input->qualifiers);
-    match_records(output->type, input->type);
+    match_records(fitter, output->type, input->type);
     const char *name = interface_name(output);
     bool by_location = fitter->target->varying_locations && has_location(output);
     if (by_location || (same_string(name, interface_name(input)) && !starts_with(name, "gl_") && !is_block(output)))
@@ -136,7 +151,9 @@ static void name_open_end(const Fitter *fitter, const Module *module, Variable *
 }
 
 static void name_varyings(Fitter *fitter) {
-    FOR_EACH (Interface, interface, &fitter->program->linker->interfaces)
+    FOR_EACH (Interface, interface, &fitter->program->linker->interfaces) {
+        if (interface->consumer)
+            fitter->matched = NEW_ARRAY(fitter->arena, const Type *, type_count(interface->consumer));
         FOR_EACH (Connection, connection, &interface->connections) {
             Variable *either = connection->output ? connection->output : connection->input;
             if (either->qualifiers.builtin)
@@ -146,6 +163,7 @@ static void name_varyings(Fitter *fitter) {
             else if (!interface->producer || !interface->consumer)
                 name_open_end(fitter, interface->producer ? interface->producer : interface->consumer, either);
         }
+    }
 }
 
 /* ---- Resources ---- */
@@ -162,7 +180,7 @@ static BindingClass class_of(const Fitter *fitter, const Variable *variable) {
     return is_opaque(element) ? CLASS_TEXTURE : CLASS_NONE;
 }
 
-static bool is_same_resource(const Placed *placed, Declaration declaration) {
+static bool is_same_resource(Fitter *fitter, const Placed *placed, Declaration declaration) {
     const Variable *variable = declaration.variable;
     return placed->set == variable->qualifiers.set && placed->binding == variable->qualifiers.binding &&
            placed->declaration.variable->storage == variable->storage &&
@@ -170,7 +188,8 @@ static bool is_same_resource(const Placed *placed, Declaration declaration) {
                               (MatchRules){.member_flags = QUALIFIERS_MEMORY | QUALIFIER_ROW_MAJOR,
                                            .flags = QUALIFIERS_MEMORY,
                                            .precision = true,
-                                           .struct_names = true});
+                                           .struct_names = true,
+                                           .agreements = &fitter->agreements});
 }
 
 /* Stages share a resource where they declare it alike. A stage compiled alone leaves the bindings to the host. */
@@ -182,7 +201,7 @@ static swz_glsl_name *place_resource(Fitter *fitter, Module *module, Variable *v
     const char *name = fitter->target->free_spelling(fitter->arena, interface_name(variable));
     Placed *placed;
     while ((placed = string_map_get(&fitter->resources, name)) &&
-           !is_same_resource(placed, (Declaration){module, variable}))
+           !is_same_resource(fitter, placed, (Declaration){module, variable}))
         name = fitter->target->free_spelling(fitter->arena,
                                              arena_printf(fitter->arena, "%s_%s", name, swz_stage_name(module->stage)));
     rename_variable(variable, name);
@@ -256,6 +275,8 @@ void prepare_for_glsl(Program *program, const GlslInterface *target) {
         adopt_opengl_conventions(program);
     if (!target->base_instance && program->dialect.vulkan)
         drop_base_instance(program->stages[SWZ_STAGE_VERTEX]);
+    FOR_EACH_STAGE (module, program)
+        separate_blocks(module);
     name_varyings(&fitter);
     FOR_EACH_STAGE (module, program) {
         if (program->dialect.vulkan)

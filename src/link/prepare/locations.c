@@ -17,19 +17,26 @@ static void write_attribute_locations(const Program *program) {
     }
 }
 
-static void retire(Module *module, Variable *variable, bool *retype) {
-    if (!variable)
-        return;
-    *retype |= is_used(variable) && is_block(variable);
+/* Gives whether the code still names it, as a private variable. */
+static bool retire(Module *module, Variable *variable) {
     if (is_used(variable))
         make_private(module, variable);
-    else
+    else if (variable)
         variable->removed = true;
+    return is_used(variable);
+}
+
+/* What is no longer an input has the same value all over the pixel. */
+static Value stop_interpolating(Rewriter *rewriter, Value old, const Inst *inst, void *user) {
+    (void)user;
+    if (is_interpolation(inst) && place_storage(&rewriter->old, inst->few[0]) == STORAGE_PRIVATE)
+        return build_load(&rewriter->builder, remapped(rewriter, inst->few[0]));
+    return rewrite_copy(rewriter, old);
 }
 
 /* An input with no output, such as a gl_Color that nothing writes, is undefined: zero will do. */
 static void drop_dead_connections(const Program *program, Interface *interface) {
-    bool retype_producer = false, retype_consumer = false;
+    bool has_private_block = false, has_private_input = false;
     uint32_t kept = 0;
     FOR_EACH (Connection, connection, &interface->connections) {
         bool is_unfed = interface->producer && !connection->output && !program->dialect.vulkan;
@@ -37,14 +44,16 @@ static void drop_dead_connections(const Program *program, Interface *interface) 
             interface->connections.items[kept++] = *connection;
             continue;
         }
-        retire(interface->producer, connection->output, &retype_producer);
-        retire(interface->consumer, connection->input, &retype_consumer);
+        bool was_block = connection->output && is_block(connection->output);
+        has_private_block |= retire(interface->producer, connection->output) && was_block;
+        has_private_input |= retire(interface->consumer, connection->input);
     }
     interface->connections.count = kept;
-    if (retype_producer)
+    if (has_private_block)
         retype_module(interface->producer);
-    if (retype_consumer)
-        retype_module(interface->consumer);
+    if (has_private_input)
+        FOR_EACH_FUNCTION (function, interface->consumer)
+            rewrite_function(function, stop_interpolating, NULL);
 }
 
 /* The side whose qualifiers count: one that states a location, or else the input, which decides the interpolation. */
@@ -148,7 +157,7 @@ static void place_varyings(Program *program, Interface *interface) {
         sort_by_name(interface);
     const Variable *left_over = try_to_place(program, interface, locations, false);
     if (left_over && try_to_place(program, interface, locations, true)) {
-        pack_varyings(program, interface);
+        pack_varyings(program, interface, locations);
         left_over = try_to_place(program, interface, locations, true);
         if (left_over)
             fail_limit(job, at(left_over->position), limit,

@@ -55,7 +55,7 @@ static Value reinterpret(Builder *builder, Value value, const Type *type) {
 
 static void transfer_scalar(Packer *packer, Carrier *carrier, const Type *type, Value place) {
     Builder *builder = packer->builder;
-    uint32_t words = component_count(type);
+    uint32_t words = tally(type, TALLY_COMPONENTS);
     const Type *carried = vector_type(carrier->scalar, words);
     if (!builder) {
         carrier->next += words;
@@ -97,19 +97,6 @@ static void emit_transfers(Builder *builder, void *user) {
     }
 }
 
-/* By variable: whether interpolateAt*() names it, so that it must stay an input. */
-static const bool *find_interpolants(Module *module) {
-    bool *found = NEW_ARRAY(module->arena, bool, module->variables.count);
-    FOR_EACH_FUNCTION (function, module)
-        FOR_EACH_INST (value, function) {
-            const Inst *inst = &function->body.insts[value];
-            if (inst->op >= OP_INTERPOLATE_AT_CENTROID && inst->op <= OP_INTERPOLATE_AT_OFFSET &&
-                place_variable(function, inst->few[0]))
-                found[variable_index(module, place_variable(function, inst->few[0]))] = true;
-        }
-    return found;
-}
-
 static bool can_pack(const Program *program, const Interface *interface, const Connection *connection,
                      const bool *interpolants) {
     const Variable *output = connection->output, *input = connection->input, *either = input ? input : output;
@@ -146,7 +133,7 @@ static void privatise(Packer *packer, Module *module, bool is_output) {
     (is_output ? emit_at_output : emit_at_entry)(module, emit_transfers, packer);
 }
 
-void pack_varyings(Program *program, Interface *interface) {
+void pack_varyings(Program *program, Interface *interface, uint32_t locations) {
     Arena *arena = program->job->arena;
     Module *producer = interface->producer, *consumer = interface->consumer;
     /* The invocations of these stages share their outputs, which therefore cannot be private. */
@@ -155,12 +142,15 @@ void pack_varyings(Program *program, Interface *interface) {
     const bool *interpolants = consumer ? find_interpolants(consumer) : NULL;
     Packer packer = {interface};
     uint32_t kept = 0;
+    uint64_t room = 4 * (uint64_t)locations;
     FOR_EACH (Connection, connection, &interface->connections) {
-        if (!can_pack(program, interface, connection, interpolants)) {
+        const Variable *either = connection->input ? connection->input : connection->output;
+        uint32_t components = tally(interface_type(either), TALLY_COMPONENTS);
+        if (components > room || !can_pack(program, interface, connection, interpolants)) {
             interface->connections.items[kept++] = *connection;
             continue;
         }
-        const Variable *either = connection->input ? connection->input : connection->output;
+        room -= components;
         packer.vertex_count = either->per_vertex ? either->type->length : 0;
         array_push(arena, &packer.varyings, (Packed){*connection, interface_type(either), either->qualifiers.flags});
         transfer(&packer, arena, interface_type(either), either->qualifiers.flags, NO_VALUE);

@@ -3,22 +3,6 @@
 
 #include "link/grid.h"
 
-static bool is_builtin_color(Builtin builtin) {
-    return builtin == BUILTIN_FRAG_COLOR || builtin == BUILTIN_FRAG_DATA;
-}
-
-/* gl_FragColor, gl_FragData and declared outputs want the same locations, and only one of the three can be written. */
-static void retire_unwritten_colors(Module *module) {
-    bool writes_builtin = is_written(find_builtin(module, STORAGE_OUTPUT, BUILTIN_FRAG_COLOR)) ||
-                          is_written(find_builtin(module, STORAGE_OUTPUT, BUILTIN_FRAG_DATA));
-    FOR_EACH_VARIABLE (variable, module) {
-        Builtin builtin = variable->qualifiers.builtin;
-        if (variable->storage == STORAGE_OUTPUT && !is_written(variable) &&
-            (builtin ? is_builtin_color(builtin) : writes_builtin))
-            make_private(module, variable);
-    }
-}
-
 static void remove_inactive_variables(const Program *program) {
     if (program->dialect.vulkan)
         return;

@@ -29,18 +29,49 @@ Variable *need_state(Program *program, Module *module, const char *name, const T
 void make_private(Module *module, Variable *variable);
 void retype_module(Module *module);
 
+/* Gives a block variable a type of its own, and that type's members to change, though not in their types. Then
+ * retype_module() must follow. */
+Member *edit_members(Module *module, Variable *variable);
+
+/* By variable: whether interpolateAt*() names it, so that it must stay an input. */
+const bool *find_interpolants(Module *module);
+
+static inline bool is_interpolation(const Inst *inst) {
+    return inst->op >= OP_INTERPOLATE_AT_CENTROID && inst->op <= OP_INTERPOLATE_AT_OFFSET;
+}
+
 /* Makes the variable private, and gives a new one that takes its place in the interface. */
 Variable *shadow_variable(Module *module, Variable *variable);
 
+static inline void clear_mode(Modes *modes, Mode mode) {
+    modes->stated &= ~((uint64_t)1 << mode);
+    modes->values[mode] = 0;
+}
+
 /* The interface that the stage's outputs go to. */
 Interface *interface_after(const Linker *linker, const Module *producer);
+
+/* Builds a switch whose cases each give a value of one type, or none. The first case is also the default. */
+typedef struct Dispatch {
+    Builder *builder;
+    Value selector, result;
+    bool has_default;
+} Dispatch;
+
+Dispatch dispatch_start(Builder *builder, Value selector, const Type *type);
+void dispatch_begin_case(Dispatch *dispatch, uint32_t label);
+void dispatch_end_case(const Dispatch *dispatch, Value value);
+Value dispatch_finish(const Dispatch *dispatch);
 
 /* ---- The steps ---- */
 
 /* compatibility.c: the compatibility profile's inputs and outputs become ordinary ones. */
 void replace_compatibility_builtins(Program *program);
 
-/* Its two halves. */
+/* gl_FragColor, gl_FragData and declared outputs want the same locations, and only one of the three can be written. */
+void retire_unwritten_colors(Module *module);
+
+/* The two halves of replace_compatibility_builtins(). */
 void replace_fragment_outputs(Module *module);
 void replace_fixed_function_variables(Program *program);
 
@@ -54,10 +85,12 @@ void adopt_opengl_conventions(Program *program);
 /* One step of those. For a program that is already in the target's dialect, it serves only the option flip_y. */
 void convert_position(const Program *program, bool to_vulkan);
 
-/* locations.c and packing.c */
+/* locations.c */
 void assign_locations(Program *program);
 void separate_attributes(Module *module);
-void pack_varyings(Program *program, Interface *interface);
+
+/* packing.c: packs no more than would fill `locations`. */
+void pack_varyings(Program *program, Interface *interface, uint32_t locations);
 
 /* bindings.c */
 void assign_vulkan_bindings(Program *program);

@@ -28,6 +28,14 @@ static Value rewrite_access(Rewriter *rewriter, const Inst *inst) {
                  MAX(inst->count, values[TEXTURE_LOD] ? TEXTURE_LOD + 1 : 0));
 }
 
+static Value replace_access(Rewriter *rewriter, Value old, const Inst *inst, void *user) {
+    const bool *was_rectangle = user;
+    const Variable *sampler =
+        op_traits[inst->op] & TRAIT_TEXTURE ? place_variable(&rewriter->old, operand(inst, TEXTURE_SAMPLER)) : NULL;
+    return sampler && was_rectangle[variable_index(rewriter->builder.module, sampler)] ? rewrite_access(rewriter, inst)
+                                                                                       : rewrite_copy(rewriter, old);
+}
+
 void replace_rectangle_textures(Module *module) {
     bool *was_rectangle = NULL; /* by variable */
     FOR_EACH_VARIABLE (variable, module) {
@@ -42,20 +50,7 @@ void replace_rectangle_textures(Module *module) {
             module, variable,
             with_element(module, variable->type, opaque_type(module, element->kind, element->scalar, shape)));
     }
-    if (!was_rectangle)
-        return;
-    FOR_EACH_FUNCTION (function, module) {
-        Rewriter rewriter;
-        rewrite_start(&rewriter, function);
-        FOR_EACH_INST (value, &rewriter.old) {
-            const Inst *inst = rewrite_visit(&rewriter, value);
-            const Variable *sampler = op_traits[inst->op] & TRAIT_TEXTURE
-                                          ? place_variable(&rewriter.old, operand(inst, TEXTURE_SAMPLER))
-                                          : NULL;
-            rewriter.remap[value] = sampler && was_rectangle[variable_index(module, sampler)]
-                                        ? rewrite_access(&rewriter, inst)
-                                        : rewrite_copy(&rewriter, value);
-        }
-        rewrite_finish(&rewriter);
-    }
+    if (was_rectangle)
+        FOR_EACH_FUNCTION (function, module)
+            rewrite_function(function, replace_access, was_rectangle);
 }

@@ -30,28 +30,32 @@ static void copy_leaf(void *user, const Leaf *leaf) {
     build_store(splitter->builder, place, build_load(splitter->builder, variable->value));
 }
 
-static void emit_copies(Builder *builder, void *user) {
-    Splitter *splitter = user;
-    splitter->builder = builder;
-    walk_leaves(&(LeafWalk){splitter->module->job, copy_leaf, splitter}, splitter->uniform.name,
-                splitter->uniform.type);
+static bool must_split(const Resource *resource, swz_stage stage) {
+    const Type *type = resource->declared.type;
+    bool is_shared = resource->stages & (resource->stages - 1);
+    return is_shared && resource->stages >> stage & 1 && is_loose(resource) && !is_leaf(type) &&
+           !(type->contents & HOLDS_OPAQUE);
 }
 
-static void split(Module *module, Variable *variable) {
-    Splitter splitter = {module, variable, *variable, NULL, variable->qualifiers.location};
-    make_private(module, variable);
-    variable->initializer = NO_VALUE;
-    emit_at_entry(module, emit_copies, &splitter);
+static void emit_copies(Builder *builder, void *user) {
+    Module *module = builder->module;
+    FOR_EACH_RESOURCE (resource, (Linker *)user) {
+        if (!must_split(resource, module->stage))
+            continue;
+        Variable *whole = resource->variables[module->stage];
+        Splitter splitter = {module, whole, *whole, builder, whole->qualifiers.location};
+        make_private(module, whole);
+        whole->initializer = NO_VALUE;
+        walk_leaves(&(LeafWalk){module->job, copy_leaf, &splitter}, whole->name, whole->type);
+    }
 }
 
 void split_shared_uniforms(Program *program) {
-    FOR_EACH_RESOURCE (resource, program->linker) {
-        const Type *type = resource->declared.type;
-        bool is_shared = resource->stages & (resource->stages - 1);
-        if (!is_shared || !is_loose(resource) || is_leaf(type) || type->contents & HOLDS_OPAQUE)
-            continue;
-        FOR_EACH_STAGE (module, program)
-            if (resource->stages >> module->stage & 1)
-                split(module, resource->variables[module->stage]);
+    FOR_EACH_STAGE (module, program) {
+        bool has_work = false;
+        FOR_EACH_RESOURCE (resource, program->linker)
+            has_work |= must_split(resource, module->stage);
+        if (has_work)
+            emit_at_entry(module, emit_copies, program->linker);
     }
 }
