@@ -59,6 +59,7 @@ VULKAN_ERRORS = [
     ("rgen", "460 EXT_ray_tracing", "", "executeCallableEXT(0u, 2);", "layout(location = 2)"),
     ("comp", "450 KHR_memory_scope_semantics", "shared int n;",
      "atomicLoad(n, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);", "release semantics"),
+    ("mesh", "450 EXT_mesh_shader", "layout(points) out;", "gl_PrimitiveLineIndicesEXT[0] = uvec2(0);", "(lines) out"),
     ("comp", SCOPES, "shared int n;", "atomicAdd(n, 1, 77, 0, 0);", "gl_Scope constants"),
     ("comp", SCOPES, "shared int n;", "atomicLoad(n, gl_ScopeWorkgroup, 0, gl_SemanticsMakeVisible);", "needs acquire"),
     ("comp", SCOPES, "", "memoryBarrier(gl_ScopeDevice, gl_StorageSemanticsBuffer, 0);", "needs acquire, release"),

@@ -3,6 +3,7 @@
 from tests.builtins.instructions import InstructionTest
 
 EXECUTION_MODE, SPEC_CONSTANT, DECORATE, LOOP_MERGE = 16, 50, 71, 246
+TYPE_STRUCT, RELAXED_PRECISION = 30, 0
 LOCAL_SIZE, SPEC_ID, STREAM, DONT_UNROLL = 17, 1, 29, 2
 
 
@@ -28,6 +29,20 @@ class Declarations(InstructionTest):
         source = "layout(local_size_x_id = 0) in; layout(local_size_x = 8) in; void main() {}"
         [mode] = self.operands(EXECUTION_MODE, source, "--spec", "0=64", "--target", "vulkan1.1")
         self.assertEqual(mode[1:], [LOCAL_SIZE, 64, 1, 1])
+
+    def test_a_reference_that_is_never_defined_points_at_nothing(self):
+        source = """#extension GL_EXT_buffer_reference : require
+                    layout(buffer_reference) buffer R;
+                    layout(binding = 0) buffer Q { R a, b; };
+                    void main() { a = b; }"""
+        self.assertEqual(sorted(len(operands) - 1 for operands in self.operands(TYPE_STRUCT, source)), [0, 2])
+
+    def test_a_default_precision_lasts_for_its_scope(self):
+        def relaxed(statements):
+            source = f"precision lowp float; precision highp float; void main() {{ {statements} float x; x = x; }}"
+            return any(operands[1] == RELAXED_PRECISION for operands in self.operands(DECORATE, source))
+        self.assertFalse(relaxed("{ precision lowp float; }"))
+        self.assertTrue(relaxed("precision highp float; precision lowp float;"))
 
     def test_loop_hints_that_spirv_forbids_are_dropped(self):
         source = """#extension GL_EXT_control_flow_attributes2 : require

@@ -27,8 +27,15 @@ static Precision predeclared_precision(const Parser *parser, const Type *key) {
                                                                                                : PRECISION_NONE;
 }
 
+/* A scope has one entry for each type, however many statements it has, so searches stay short. */
 static void set_default_precision(Parser *parser, const Type *key, Precision precision) {
-    array_push(parser->scratch, &parser->precisions, (DefaultPrecision){key, precision});
+    for (uint32_t i = parser->precisions.count; i-- && parser->precisions.items[i].depth == parser->depth;) {
+        if (parser->precisions.items[i].type == key) {
+            parser->precisions.items[i].precision = precision;
+            return;
+        }
+    }
+    array_push(parser->scratch, &parser->precisions, (DefaultPrecision){key, precision, parser->depth});
 }
 
 void assume_float_precision(Parser *parser) {
