@@ -107,6 +107,9 @@ static bool declare_constant(Parser *parser, const Declarator *declarator, const
             global_inst(parser->module, value)->flags = declarator->qualifiers.precision;
         }
         declare_symbol(parser, declarator, SYMBOL_VALUE)->value = value;
+        if (parser->depth == GLOBAL_DEPTH && !is_vulkan(parser))
+            array_push(parser->module->arena, &parser->module->constants,
+                       (NamedConstant){declarator->name->text, value, declarator->range.first});
         return true;
     } else if (!is_error(initializer)) {
         bool from_constants =
