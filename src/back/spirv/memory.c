@@ -251,9 +251,7 @@ static bool is_shared_memory(SpvStorageClass storage_class) {
            storage_class == SpvStorageClassPhysicalStorageBuffer;
 }
 
-static uint32_t memory_operands(Writer *writer, const Slot *slot, const Type *type, bool writing, uint32_t *words) {
-    if (LIKELY(!slot->alignment && !(slot->flags & QUALIFIERS_MEMORY)))
-        return 0;
+static uint32_t qualify_access(Writer *writer, const Slot *slot, const Type *type, bool writing, uint32_t *words) {
     uint32_t mask = 0, count = 1;
     if (slot->alignment) {
         mask |= SpvMemoryAccessAlignedMask;
@@ -277,9 +275,19 @@ static uint32_t memory_operands(Writer *writer, const Slot *slot, const Type *ty
     return mask ? count : 0;
 }
 
-uint32_t spirv_memory_operands(Writer *writer, Value place, bool writing, uint32_t *words) {
+static inline uint32_t memory_operands(Writer *writer, const Slot *slot, const Type *type, bool writing,
+                                       uint32_t *words) {
+    bool is_plain = !slot->alignment && !(slot->flags & QUALIFIERS_MEMORY);
+    return LIKELY(is_plain) ? 0 : qualify_access(writer, slot, type, writing, words);
+}
+
+static const Slot *place_slot(Writer *writer, Value place) {
     spirv_value(writer, place);
-    return memory_operands(writer, spirv_slot(writer, place), spirv_inst(writer, place)->type, writing, words);
+    return spirv_slot(writer, place);
+}
+
+uint32_t spirv_memory_operands(Writer *writer, Value place, bool writing, uint32_t *words) {
+    return memory_operands(writer, place_slot(writer, place), spirv_inst(writer, place)->type, writing, words);
 }
 
 /* The result has the place's form. */
@@ -298,11 +306,6 @@ static void store_slot(Writer *writer, const Slot *slot, const Type *type, Id va
         value = spirv_change_form(writer, value, type, form, slot->form);
     uint32_t words[2 + MOST_MEMORY_OPERANDS] = {slot->id, value};
     spirv_emit(writer, SECTION_CODE, SpvOpStore, words, 2 + memory_operands(writer, slot, type, true, words + 2));
-}
-
-static const Slot *place_slot(Writer *writer, Value place) {
-    spirv_value(writer, place);
-    return spirv_slot(writer, place);
 }
 
 static Id load_combination(Writer *writer, Value place) {

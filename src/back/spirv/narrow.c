@@ -12,9 +12,9 @@ enum {
 };
 
 /* Of an aggregate, this may name more than it holds. */
-static uint32_t narrow_kinds(const Type *type) {
-    if (is_numeric(type) || type->kind == TYPE_COOPERATIVE_MATRIX)
-        type = scalar_type(type->scalar);
+static inline uint32_t narrow_kinds(const Type *type) {
+    if (LIKELY(!is_narrow(type)))
+        return 0;
     bool integers = type->contents & HOLDS_INTEGER, wider = type->contents & HOLDS_16_BIT;
     return (integers && type->contents & HOLDS_8_BIT ? KINDS_8_BIT : 0) | (integers && wider ? KINDS_16_BIT : 0) |
            (wider && type->contents & HOLDS_FLOAT ? KINDS_HALF : 0);
@@ -50,8 +50,9 @@ static uint32_t computed_kinds(const Function *function) {
         if (only_moves(function, inst))
             continue;
         kinds |= narrow_kinds(inst->type);
+        const Value *values = operands(inst);
         FOR_RANGE (i, inst->count)
-            kinds |= narrow_kinds(type_of(function, operands(inst)[i]));
+            kinds |= narrow_kinds(type_of(function, values[i]));
     }
     return kinds;
 }

@@ -377,7 +377,7 @@ static Form essential_form(Writer *writer, const Type *type, Form form) {
     return (Form){is_narrow(type) || without_arrays(type)->kind == TYPE_BLOCK ? form.layout : LAYOUT_VALUE};
 }
 
-Id spirv_type_in_form(Writer *writer, const Type *type, Form form) {
+static NO_INLINE Id find_or_declare(Writer *writer, const Type *type, Form form) {
     form = essential_form(writer, type, form);
     bool plain = !form_word(form);
     if (plain && writer->type_ids[type->id])
@@ -388,4 +388,10 @@ Id spirv_type_in_form(Writer *writer, const Type *type, Form form) {
         writer->type_ids[type->id] = id;
     leave_type(writer);
     return id;
+}
+
+Id spirv_type_in_form(Writer *writer, const Type *type, Form form) {
+    bool has_one_form = is_numeric(type) && !(type->contents & HOLDS_BOOL) && !is_narrow(type);
+    Id id = writer->type_ids[type->id];
+    return id && (has_one_form || !form_word(form)) ? id : find_or_declare(writer, type, form);
 }
