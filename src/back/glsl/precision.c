@@ -48,13 +48,13 @@ static bool rounds(const Inst *inst) {
 /* Takes mediump to be a half float, and stays within the ranges that ES promises. */
 static bool holds_constant(const Module *module, Precision precision, Value constant) {
     Scalar scalar = global_inst(module, constant)->type->scalar;
+    double largest = precision != PRECISION_LOW ? 1 << 14 : scalar_is_float(scalar) ? 2 : INT8_MAX;
     uint64_t components[16];
     unsigned count = constant_components(module, constant, components);
     FOR_RANGE (i, count) {
         double number = scalar_is_float(scalar) ? bits_to_real(scalar, components[i])
                                                 : (double)bits_to_integer(scalar, components[i]);
-        if (fabs(number) > (precision == PRECISION_LOW ? 2 : 1 << 14) ||
-            bits_to_real(SCALAR_HALF, real_to_bits(SCALAR_HALF, number)) != number)
+        if (fabs(number) > largest || bits_to_real(SCALAR_HALF, real_to_bits(SCALAR_HALF, number)) != number)
             return false;
     }
     return true;
