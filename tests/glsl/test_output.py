@@ -130,6 +130,14 @@ class Shapes(Case):
             color = vec4(sum);
         }""", ("glsl",))
 
+    def test_a_local_hides_no_built_in(self):
+        self.check("""float digits() {
+                uint packUnorm4x8 = packUnorm4x8(at.xyxy);
+                return packUnorm4x8 % 7u + packUnorm4x8 % 5u;
+            }
+            void main() { color = vec4(digits() / 12.0); color.y = packUnorm4x8(k) % 2u; }""",
+                   ("glsl",), version="450")
+
     def test_a_nan_keeps_its_bits(self):
         text = self.link([("frag", "#version 330\nout float o; void main() { o = uintBitsToFloat(0xfffffffeu); }")],
                          "glsl", "--separable")["frag"]

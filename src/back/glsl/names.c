@@ -18,25 +18,15 @@ static const char keywords[][WORD_SIZE] = {
     "textureGather", "textureGrad", "textureLod", "textureOffset", "textureProj", "textureSize", "this", "true",
     "typedef", "uint", "uint64_t", "uniform", "union", "unsigned", "using", "varying", "void", "volatile", "while",
     "writeonly"};
-
-/* A variable of the interface may hide these, as it did in the source. Ours must not. */
-static const char functions[][WORD_SIZE] = {
-    "abs", "acos", "acosh", "all", "any", "asin", "asinh", "atan", "atanh", "barrier", "bitCount",
-    "bitfieldExtract", "bitfieldInsert", "bitfieldReverse", "ceil", "clamp", "cos", "cosh", "cross", "dFdx", "dFdy",
-    "degrees", "determinant", "distance", "dot", "equal", "exp", "exp2", "faceforward", "findLSB", "findMSB",
-    "floatBitsToInt", "floatBitsToUint", "floor", "fma", "fract", "frexp", "ftransform", "fwidth", "greaterThan",
-    "greaterThanEqual", "imulExtended", "intBitsToFloat", "inverse", "inversesqrt", "isinf", "isnan", "ldexp",
-    "length", "lessThan", "lessThanEqual", "log", "log2", "matrixCompMult", "max", "min", "mix", "mod", "modf",
-    "noise1", "noise2", "noise3", "noise4", "normalize", "not", "notEqual", "outerProduct", "pow", "radians",
-    "reflect", "refract", "round", "roundEven", "sign", "sin", "sinh", "smoothstep", "sqrt", "step", "tan", "tanh",
-    "transpose", "trunc", "uaddCarry", "uintBitsToFloat", "umulExtended", "usubBorrow"};
 /* clang-format on */
 
 static int compare_words(const void *name, const void *word) {
     return strcmp(name, word);
 }
 
-#define IS_IN(name, table) (bsearch(name, table, COUNT_OF(table), WORD_SIZE, compare_words) != NULL)
+static bool is_keyword(const char *name) {
+    return bsearch(name, keywords, COUNT_OF(keywords), WORD_SIZE, compare_words) != NULL;
+}
 
 static bool is_digit(char character) {
     return character >= '0' && character <= '9';
@@ -80,7 +70,7 @@ const char *glsl_free_spelling(Arena *arena, const char *name) {
         }
         return text_finish(&text);
     }
-    return IS_IN(name, keywords) || names_type_or_lookup(name) ? arena_printf(arena, "%s_", name) : name;
+    return is_keyword(name) || names_type_or_lookup(name) ? arena_printf(arena, "%s_", name) : name;
 }
 
 typedef struct Name {
@@ -116,7 +106,8 @@ const char *glsl_new_name(Printer *printer, const char *wanted, bool local) {
     bool is_nameless = !wanted || !is_identifier(wanted);
     const char *base = is_nameless ? "t" : glsl_free_spelling(printer->arena, wanted);
     Name *first, *other;
-    if (claim(printer, base, owner, &first) && !is_nameless && !IS_IN(base, functions))
+    /* A variable of the interface may hide a built-in function, as it did in the source. Ours must not. */
+    if (claim(printer, base, owner, &first) && !is_nameless && !printer->target.builtin_family(base))
         return base;
     for (;;) {
         Text text = {.arena = printer->arena};
