@@ -254,6 +254,15 @@ class Code(Case):
 
 
 class Refusals(Case):
+    def test_a_ladder_deeper_than_spir_v_allows(self):
+        def ladder(length):
+            return (COMPUTE + "layout(binding = 0) buffer Data { int a; }; void main() {"
+                    + " else ".join(f"if (a == {index}) a = 0;" for index in range(length)) + "}")
+
+        compiler.swizzle("compile", self.source(ladder(1023), "comp"), "-O0", "-o", self.module)
+        self.assertIn("limit ControlFlowDepth (1023)",
+                      compiler.refusal("compile", self.source(ladder(1024), "comp"), "-O0", "-o", self.module))
+
     def test_by_name(self):
         for words, stage, text in (
             ("needs SPIR-V 1.3", "comp", "#extension GL_KHR_shader_subgroup_basic : require\n" + COMPUTE

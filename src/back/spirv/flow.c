@@ -25,6 +25,7 @@ typedef struct Construct {
     Id second_arm; /* the label of an if's ELSE; or, where that arm only jumps, the block that is open meanwhile */
     bool is_branch, second_arm_jumps; /* of an if that is no construct */
     uint32_t breakable, loop;         /* the innermost of each: indices among the open constructs */
+    uint32_t depth;                   /* how many of SPIR-V's constructs are open, with this one */
     uint32_t phis_at;                 /* in the code of a loop's header */
 } Construct;
 
@@ -99,14 +100,32 @@ static void go_to(Writer *writer, Target *target) {
     writer->block = 0;
 }
 
-static Construct *open_construct(Writer *writer, Value first) {
+/* Gives the depth that many levels inside the innermost construct, unless SPIR-V allows less. */
+static uint32_t checked_depth(Writer *writer, uint32_t levels) {
+    enum { MOST_DEPTH = 1023 }; /* SPIR-V 1.6, 2.17 */
+    uint32_t depth = levels + (writer->flow->open.count ? innermost(writer)->depth : 0);
+    if (UNLIKELY(depth > MOST_DEPTH))
+        fail(writer->job, at(writer->position),
+             "control flow nests past SPIR-V's limit ControlFlowDepth (%d), where each 'else if' is a level",
+             MOST_DEPTH);
+    return depth;
+}
+
+static Construct *push_construct(Writer *writer, Value first, bool is_branch) {
     Flow *flow = writer->flow;
-    Construct construct = {.first = first, .header = writer->block};
+    Construct construct = {
+        .first = first, .header = writer->block, .is_branch = is_branch, .depth = checked_depth(writer, !is_branch)};
     Op op = insts_of(writer)[first].op;
     construct.breakable = op != OP_IF || !flow->open.count ? flow->open.count : innermost(writer)->breakable;
     construct.loop = op == OP_LOOP || !flow->open.count ? flow->open.count : innermost(writer)->loop;
     array_push(writer->arena, &flow->open, construct);
     return innermost(writer);
+}
+
+static Construct *open_construct(Writer *writer, Value first) {
+    Construct *construct = push_construct(writer, first, false);
+    construct->exit.label = spirv_new_id(writer);
+    return construct;
 }
 
 static void close_construct(Writer *writer) {
@@ -126,7 +145,6 @@ static void open_loop(Writer *writer, Value value) {
     go_to(writer, &header);
     start_target(writer, header);
     Construct *loop = open_construct(writer, value);
-    loop->exit.label = spirv_new_id(writer);
     loop->continuing.label = spirv_new_id(writer);
     loop->phis_at = writer->sections[SECTION_CODE].count;
     writer->flow->state = BLOCK_LOOP_HEADER;
@@ -217,8 +235,7 @@ static void open_branch(Writer *writer, Value value, Id condition, Op jump, bool
     merge_loop(writer);
     SPIRV_STATEMENT(writer, SpvOpBranchConditional, condition, second_arm_jumps ? rest : target,
                     second_arm_jumps ? target : rest);
-    Construct *construct = open_construct(writer, value);
-    construct->is_branch = true;
+    Construct *construct = push_construct(writer, value, true);
     construct->second_arm_jumps = second_arm_jumps;
     construct->second_arm = rest;
     if (second_arm_jumps)
@@ -245,7 +262,7 @@ static void open_if(Writer *writer, Value value) {
     }
     leave_loop_header(writer);
     Construct *construct = open_construct(writer, value);
-    Id merge = construct->exit.label = spirv_new_id(writer);
+    Id merge = construct->exit.label;
     Id first_arm = first == OP_ELSE && second != OP_END_IF ? merge : spirv_new_id(writer);
     construct->second_arm = second == OP_END_IF ? merge : spirv_new_id(writer);
     SPIRV_STATEMENT(writer, SpvOpSelectionMerge, merge, control);
@@ -291,7 +308,7 @@ static void open_switch(Writer *writer, Value value) {
     const Inst *insts = insts_of(writer), *inst = &insts[value];
     Scalar scalar = spirv_inst(writer, inst->few[0])->type->scalar;
     Construct *construct = open_construct(writer, value);
-    Id merge = construct->exit.label = spirv_new_id(writer);
+    Id merge = construct->exit.label;
     WordArray words = {0};
     array_reserve(writer->arena, &words, 16);
     words.items[0] = spirv_value(writer, inst->few[0]);
@@ -329,7 +346,7 @@ static void start_case(Writer *writer, Value value) {
 
 /* A switch with only a default is the one construct that runs once and can be left. */
 static void open_region(Writer *writer, Value value) {
-    Id merge = open_construct(writer, value)->exit.label = spirv_new_id(writer);
+    Id merge = open_construct(writer, value)->exit.label;
     Id selector = spirv_index(writer, 0), body = spirv_new_id(writer);
     SPIRV_STATEMENT(writer, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
     SPIRV_STATEMENT(writer, SpvOpSwitch, selector, body);
@@ -365,6 +382,7 @@ static void discard(Writer *writer) {
 
 static void discard_if(Writer *writer, const Inst *inst) {
     Id condition = spirv_value(writer, inst->few[0]);
+    checked_depth(writer, 1);
     Id arm = spirv_new_id(writer), merge = spirv_new_id(writer);
     SPIRV_STATEMENT(writer, SpvOpSelectionMerge, merge, SpvSelectionControlMaskNone);
     SPIRV_STATEMENT(writer, SpvOpBranchConditional, condition, arm, merge);
