@@ -219,6 +219,13 @@ class Code(Case):
         target = re.search(r"OpLoopMerge %\w+ (%\w+)", listing)[1]
         self.assertRegex(listing, rf"{target} = OpLabel\n.*OpIAdd.*\n *OpBranch ")
 
+    def test_indices_are_promoted_on_request(self):
+        text = ("#extension GL_EXT_shader_64bit_indexing : require\n%s\n" + COMPUTE
+                + "layout(binding = 0) buffer Data { uint at; float items[]; }; void main() { items[at] = 1.0; }")
+        self.assertNotIn("OpUConvert", self.listing(text % ""))
+        self.assertRegex(self.listing(text % "#pragma promote_uint32_indices"),
+                         r"(%\w+) = OpUConvert %ulong .*\n.*OpAccessChain .* \1\n")
+
     def test_a_reordering_hint_follows_the_payload(self):
         source = self.source("""#extension GL_EXT_ray_tracing : require
             #extension GL_EXT_shader_invocation_reorder : require

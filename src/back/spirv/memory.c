@@ -115,15 +115,23 @@ static void step_to_element(Writer *writer, Slot *slot, const Type *whole, const
     }
 }
 
+/* The kind in which an index of this one stays positive throughout the array. */
+static Scalar index_kind(const Writer *writer, Scalar scalar, const Type *whole) {
+    if (scalar == SCALAR_UINT8 || scalar == SCALAR_UINT16) {
+        uint32_t length = whole->specialized_length ? 0 : part_count(whole);
+        return !length || length > 1u << (scalar_bits(scalar) - 1) ? SCALAR_UINT : scalar;
+    }
+    /* GL_EXT_shader_64bit_indexing: only a buffer's last array can be that long. */
+    bool promotes = scalar == SCALAR_UINT && has_mode(&writer->module->modes, MODE_PROMOTE_INDICES) &&
+                    is_unsized_array(whole) && !is_opaque(whole->element) && whole->element->kind != TYPE_BLOCK;
+    return promotes ? SCALAR_UINT64 : scalar;
+}
+
 Id spirv_element_index(Writer *writer, const Inst *step) {
-    const Type *whole = spirv_inst(writer, step->few[0])->type;
-    Scalar scalar = spirv_held_as(writer, spirv_inst(writer, step->few[1])->type->scalar);
+    Scalar held = spirv_held_as(writer, spirv_inst(writer, step->few[1])->type->scalar);
+    Scalar wanted = index_kind(writer, held, spirv_inst(writer, step->few[0])->type);
     Id index = spirv_value(writer, step->few[1]);
-    if (LIKELY(scalar != SCALAR_UINT8 && scalar != SCALAR_UINT16))
-        return index;
-    uint32_t length = whole->specialized_length ? 0 : part_count(whole);
-    bool reaches_top_bit = !length || length > 1u << (scalar_bits(scalar) - 1);
-    return reaches_top_bit ? spirv_change_scalar(writer, index, scalar_type(scalar), SCALAR_UINT) : index;
+    return LIKELY(wanted == held) ? index : spirv_change_scalar(writer, index, scalar_type(held), wanted);
 }
 
 /* One instruction for the whole path from the nearest place that has a pointer. */
