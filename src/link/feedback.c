@@ -143,7 +143,7 @@ static uint32_t skipped_components(const char *name) {
     return digit != name && *digit >= '1' && *digit <= '4' && !digit[1] ? (uint32_t)(*digit - '0') : 0;
 }
 
-static void capture_by_name(Job *job, Feedback *feedback) {
+COLD static void capture_by_name(Job *job, Feedback *feedback) {
     const swz_options *options = job->options;
     if (options->xfb_separate &&
         options->xfb_varying_count > (size_t)job->limits[LIMIT_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS])
@@ -179,7 +179,7 @@ typedef struct Qualified {
     bool holds_64_bit[XFB_BUFFER_COUNT];
 } Qualified;
 
-static void capture_leaf(void *user, const Leaf *leaf) {
+COLD static void capture_leaf(void *user, const Leaf *leaf) {
     Qualified *qualified = user;
     Arena *arena = qualified->job->arena;
     memcpy(qualified->prefix + qualified->prefix_depth, leaf->path, leaf->depth * sizeof *leaf->path);
@@ -263,7 +263,7 @@ static void sort_captures(Feedback *feedback) {
     }
 }
 
-static void capture_by_qualifiers(Job *job, Feedback *feedback) {
+COLD static void capture_by_qualifiers(Job *job, Feedback *feedback) {
     Qualified qualified = {job, feedback};
     FOR_EACH_VARIABLE (variable, feedback->module) {
         if (variable->storage != STORAGE_OUTPUT || !has_xfb_offset(variable))

@@ -224,7 +224,7 @@ static void merge_variable(Merger *merger, Importer *importer, const Variable *o
 }
 
 /* GLSL 4.60, 4.3: a global constant is shared too. It is compared as if it were a variable with that initializer. */
-static void compare_constant(Merger *merger, const Importer *importer, const NamedConstant *constant) {
+COLD static void compare_constant(Merger *merger, const Importer *importer, const NamedConstant *constant) {
     Module *module = merger->module;
     Value value = import_value(importer, constant->value);
     Variable variable = {constant->name, global_inst(module, value)->type, .initializer = value,

@@ -42,7 +42,7 @@ static void state_member_offsets(Module *module, Variable *variable) {
 }
 
 /* OpenGL ignores the qualifiers in all but the last stage before rasterising, and Vulkan forbids them there. */
-static void ignore_capture_qualifiers(Module *module) {
+COLD static void ignore_capture_qualifiers(Module *module) {
     clear_mode(&module->modes, MODE_XFB);
     FOR_RANGE (buffer, XFB_BUFFER_COUNT)
         clear_mode(&module->modes, MODE_XFB_STRIDE_0 + buffer);

@@ -12,7 +12,7 @@ typedef struct Split {
     uint32_t *indices; /* likewise, where it stays */
 } Split;
 
-static bool split_block(Module *module, Variable *variable, Split *split) {
+COLD static bool split_block(Module *module, Variable *variable, Split *split) {
     const Type *block = variable->type->element;
     Member *kept = NEW_UNINITIALIZED(module->arena, Member, block->length);
     uint32_t count = 0;
@@ -44,7 +44,7 @@ static bool split_block(Module *module, Variable *variable, Split *split) {
 }
 
 /* A vertex of the block is left out, and indexed again for each member that is taken from it. */
-static Value redirect_member(Rewriter *rewriter, Value old, const Inst *inst, void *user) {
+COLD static Value redirect_member(Rewriter *rewriter, Value old, const Inst *inst, void *user) {
     const Split *split = user;
     Builder *builder = &rewriter->builder;
     const Inst *vertex = inst->op == OP_MEMBER ? inst_of(&rewriter->old, inst->few[0]) : inst;

@@ -59,7 +59,7 @@ static void add_leaf(void *user, const Leaf *leaf) {
     array_push(module->arena, &maker->move->leaves, variable);
 }
 
-static Variable *add_counter_buffer(Linker *linker, Module *module, const AtomicBuffer *buffer) {
+COLD static Variable *add_counter_buffer(Linker *linker, Module *module, const AtomicBuffer *buffer) {
     Member *member = NEW_UNINITIALIZED(module->arena, Member, 1);
     *member = (Member){"counters", array_type(module, UINT_TYPE, buffer->words.count), 0, NO_QUALIFIERS};
     const char *name = arena_printf(module->arena, COUNTER_BLOCK_NAME, (long)buffer->opengl_binding);
@@ -190,7 +190,7 @@ static Value use_leaf(Mover *mover, const Inst *inst, const Path *path, const Va
 
 /* Each leaf has a binding of its own, so an index that is not constant chooses among them by a switch. GLSL makes such
  * an index uniform, so derivatives stay defined. */
-static Value use_any_leaf(Mover *mover, const Inst *inst, const Path *path, const Type *wanted) {
+COLD static Value use_any_leaf(Mover *mover, const Inst *inst, const Path *path, const Type *wanted) {
     Dispatch dispatch = dispatch_start(&mover->rewriter.builder, path->leaf, inst->type);
     FOR_RANGE (i, path->move->leaves.count) {
         const Variable *leaf = path->move->leaves.items[i];

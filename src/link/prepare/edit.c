@@ -96,7 +96,7 @@ Member *edit_members(Module *module, Variable *variable) {
     return members;
 }
 
-const bool *find_interpolants(Module *module) {
+COLD const bool *find_interpolants(Module *module) {
     bool *found = NEW_ARRAY(module->arena, bool, module->variables.count);
     FOR_EACH_FUNCTION (function, module)
         FOR_EACH_INST (value, function) {

@@ -81,7 +81,7 @@ static void transfer(Packer *packer, Arena *arena, const Type *type, uint32_t fl
                  packer->builder ? build_part(packer->builder, place, i) : NO_VALUE);
 }
 
-static void emit_transfers(Builder *builder, void *user) {
+COLD static void emit_transfers(Builder *builder, void *user) {
     Packer *packer = user;
     packer->builder = builder;
     uint32_t vertex_count = packer->is_output ? 0 : packer->vertex_count;
@@ -133,7 +133,7 @@ static void privatise(Packer *packer, Module *module, bool is_output) {
     (is_output ? emit_at_output : emit_at_entry)(module, emit_transfers, packer);
 }
 
-void pack_varyings(Program *program, Interface *interface, uint32_t locations) {
+COLD void pack_varyings(Program *program, Interface *interface, uint32_t locations) {
     Arena *arena = program->job->arena;
     Module *producer = interface->producer, *consumer = interface->consumer;
     /* The invocations of these stages share their outputs, which therefore cannot be private. */

@@ -11,7 +11,7 @@ typedef struct Splitter {
     int32_t next_location;
 } Splitter;
 
-static void copy_leaf(void *user, const Leaf *leaf) {
+COLD static void copy_leaf(void *user, const Leaf *leaf) {
     Splitter *splitter = user;
     Module *module = splitter->module;
     Variable *variable =
@@ -37,7 +37,7 @@ static bool must_split(const Resource *resource, swz_stage stage) {
            !(type->contents & HOLDS_OPAQUE);
 }
 
-static void emit_copies(Builder *builder, void *user) {
+COLD static void emit_copies(Builder *builder, void *user) {
     Module *module = builder->module;
     FOR_EACH_RESOURCE (resource, (Linker *)user) {
         if (!must_split(resource, module->stage))

@@ -7,7 +7,7 @@ typedef struct Lowering {
 } Lowering;
 
 /* The first function is also the default, so the uniform may start as zero. */
-static Value lower_call(Rewriter *rewriter, Value old, const Inst *call, void *user) {
+COLD static Value lower_call(Rewriter *rewriter, Value old, const Inst *call, void *user) {
     if (call->op != OP_CALL_SUBROUTINE)
         return rewrite_copy(rewriter, old);
     const Lowering *lowering = user;
@@ -26,7 +26,7 @@ static Value lower_call(Rewriter *rewriter, Value old, const Inst *call, void *u
     return dispatch_finish(&dispatch);
 }
 
-static void lower_calls(Module *module) {
+COLD static void lower_calls(Module *module) {
     Lowering lowering = {list_subroutines(module),
                          NEW_UNINITIALIZED(module->arena, const Type *, module->variables.count)};
     FOR_EACH_VARIABLE (variable, module)
