@@ -43,6 +43,13 @@ class Rules(LinkTest):
         self.refuses(shaders(330, vert=["struct S { float a; }; uniform S s;", "struct S { float b; }; uniform S s;"]),
                      "'b' here, but 'a' there")
 
+    def test_global_constants_are_shared_within_a_stage(self):
+        self.accepts(shaders(330, vert=["const float k = 1.0;", "const float k = 2.0 - 1.0;"],
+                             frag="const float k = 2.0;"))
+        self.accepts(shaders(330, vert=["const float k = 1.0;", "void f() { const float k = 2.0; }"]))
+        self.refuses(shaders(330, vert=["const vec2 k = vec2(1, 2);", "const vec2 k = vec2(1, 3);"]), "initial value")
+        self.refuses(shaders(330, vert=["const float k = 1.0;", "const int k = 1;"]), "is 'int' here")
+
     def test_a_call_needs_a_body_even_where_it_cannot_run(self):
         # Mesa accepts this, but only because it optimises before it links.
         self.assert_refused(shaders(330, vert="void f(); void main() { if (false) f(); }"), "no vertex shader defines")
