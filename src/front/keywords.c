@@ -18,21 +18,25 @@ static const Keyword keywords[] = {
 #undef KEYWORD
 };
 
-/* The first four bytes, in the order that strcmp() gives. Both kinds of text are padded with zeros. */
-static inline uint32_t beginning(const char *text) {
-    const unsigned char *bytes = (const unsigned char *)text;
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
+/* The first four bytes, in the order that strcmp() gives. */
+#define BEGINNING(text) ((text)[0] << 24 | (text)[1] << 16 | (text)[2] << 8 | (text)[3])
+
+/* Padded to whole vectors with zeros, which count as coming first. */
+static const int32_t beginnings[(COUNT_OF(keywords) + 7) / 8 * 8] = {
+#define KEYWORD(spelling, ...) BEGINNING(spelling "\0"),
+#include "front/keywords.def"
+#undef KEYWORD
+};
 
 static const Keyword *find_keyword(const Identifier *identifier) {
-    /* This search takes no branch that depends on the text. */
-    uint32_t wanted = beginning(identifier->text);
-    const Keyword *row = keywords, *end = keywords + COUNT_OF(keywords);
-    for (size_t count = COUNT_OF(keywords); count > 1; count -= count / 2)
-        row += (beginning(row[count / 2].spelling) < wanted) * (count / 2);
-    for (row += beginning(row->spelling) < wanted; row < end && beginning(row->spelling) == wanted; row++)
-        if (strcmp(row->spelling, identifier->text) == 0)
-            return row;
+    /* Counting needs no branch and can be vectorised, so it beats a binary search of so few rows. */
+    int32_t wanted = BEGINNING(identifier->text);
+    uint32_t not_before = 0;
+    FOR_RANGE (i, COUNT_OF(beginnings))
+        not_before += beginnings[i] >= wanted;
+    for (size_t row = COUNT_OF(keywords) - not_before; row < COUNT_OF(keywords) && beginnings[row] == wanted; row++)
+        if (strcmp(keywords[row].spelling, identifier->text) == 0)
+            return &keywords[row];
     return NULL;
 }
 

@@ -38,16 +38,15 @@ static inline Chunk first_bytes(Chunk chunk, unsigned count) {
     return chunk & load_chunk((const char *)ones_then_zeros + CHUNK - count);
 }
 
-static inline uint32_t hash_chunk(uint64_t seed, Chunk chunk) {
-    const uint64_t multiplier = 0x9E3779B97F4A7C15u;
+/* The multipliers differ from run to run, so that no one can prepare names that all collide. Only the top bits of the
+ * result depend on every byte. */
+static inline uint64_t hash_chunk(const Preprocessor *pp, Chunk chunk) {
     ChunkHalves halves = (ChunkHalves)chunk;
-    uint64_t mixed = (halves[1] ^ seed) * multiplier ^ halves[0];
-    return (uint32_t)((mixed ^ mixed >> 29) * multiplier >> 32);
+    return halves[0] * pp->multipliers[0] + halves[1] * pp->multipliers[1];
 }
 
-/* So that no one can prepare names that all collide. */
-static inline uint64_t hash_seed(const Preprocessor *pp) {
-    return (uintptr_t)pp;
+static inline Identifier **bucket_of(const Preprocessor *pp, uint32_t hash) {
+    return &pp->buckets[hash >> pp->bucket_shift];
 }
 
 Identifier *pp_intern_word(Preprocessor *pp, const char *text);
@@ -59,7 +58,7 @@ static inline Identifier *find_short_word(const Preprocessor *pp, const char *te
     if (UNLIKELY(*length == CHUNK))
         return NULL;
     chunk = first_bytes(chunk, *length);
-    Identifier *name = pp->buckets[hash_chunk(hash_seed(pp), chunk) & pp->bucket_mask];
+    Identifier *name = *bucket_of(pp, (uint32_t)(hash_chunk(pp, chunk) >> 32));
     while (name && first_marked(load_chunk(name->text) ^ chunk) != CHUNK)
         name = name->next_in_bucket;
     return name;

@@ -77,7 +77,8 @@ struct Preprocessor {
     Scanner scanner;
     Array(Expansion) expansions;
     Identifier **buckets;
-    uint32_t bucket_mask, identifier_count;
+    uint64_t multipliers[2];
+    uint32_t bucket_shift, identifier_count;
     bool saw_code, in_condition;
     bool seeks_stage; /* this run is only to find #pragma shader_stage */
     Printer *printer; /* for -E */
@@ -117,7 +118,7 @@ static inline Position scanner_position(const Scanner *scanner, const char *plac
 }
 
 /* identifiers.c */
-void pp_make_buckets(Preprocessor *pp, uint32_t least);
+void pp_start_identifiers(Preprocessor *pp, size_t source_length);
 
 /* lexer.c */
 void pp_scan(Preprocessor *pp, Scanner *scanner, Token *token);

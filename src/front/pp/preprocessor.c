@@ -1,8 +1,6 @@
 /* Starting the preprocessor, and making its tokens fit for the parser. */
 #include "front/pp/pp.h"
 
-enum { SOURCE_BYTES_PER_BUCKET = 8, FEWEST_BUCKETS = 128, MOST_FIRST_BUCKETS = 2048 };
-
 /* Reads only as far as #version. */
 static Preprocessor *open_source(Language *language, const swz_source *source, Printer *printer) {
     Job *job = language->job;
@@ -11,7 +9,7 @@ static Preprocessor *open_source(Language *language, const swz_source *source, P
     pp->language = language;
     pp->printer = printer;
     pp->pasted.arena = job->scratch;
-    pp_make_buckets(pp, (uint32_t)MIN(FEWEST_BUCKETS + source->length / SOURCE_BYTES_PER_BUCKET, MOST_FIRST_BUCKETS));
+    pp_start_identifiers(pp, source->length);
     pp_open_file(pp, source->name ? source->name : "<source>", source->text, source->length, 0);
     pp_read_version(pp);
     return pp;
