@@ -60,21 +60,21 @@ static ColourWay colour_way(Builtin builtin) {
 
 static void check_fragment_outputs(Parser *parser) {
     const Variable *written = NULL;
-    FOR_EACH (Variable *, output, &parser->module->variables) {
-        Builtin builtin = (*output)->qualifiers.builtin;
+    FOR_EACH_VARIABLE (output, parser->module) {
+        Builtin builtin = output->qualifiers.builtin;
         ColourWay way = colour_way(builtin);
-        if (builtin == BUILTIN_LAST_FRAG_DATA && !((*output)->qualifiers.flags & QUALIFIER_NONCOHERENT) &&
+        if (builtin == BUILTIN_LAST_FRAG_DATA && !(output->qualifiers.flags & QUALIFIER_NONCOHERENT) &&
             !has_extension(&parser->language, EXT_shader_framebuffer_fetch))
-            complain(parser, at((*output)->use.position),
+            complain(parser, at(output->use.position),
                      "'gl_LastFragData' must be declared again with layout(noncoherent)");
-        if (!way || (*output)->storage != STORAGE_OUTPUT || !((*output)->use.flags & USE_WRITTEN))
+        if (!way || output->storage != STORAGE_OUTPUT || !(output->use.flags & USE_WRITTEN))
             continue;
         if (written && way != colour_way(written->qualifiers.builtin)) {
-            complain(parser, at((*output)->use.position),
-                     "a fragment shader cannot write both '%s' and '%s'; keep to one", written->name, (*output)->name);
+            complain(parser, at(output->use.position), "a fragment shader cannot write both '%s' and '%s'; keep to one",
+                     written->name, output->name);
             return;
         }
-        written = *output;
+        written = output;
     }
 }
 
@@ -90,8 +90,7 @@ static bool output_starts_at_zero(const Parser *parser, const Variable *variable
 
 static void finish_variables(Parser *parser) {
     Module *module = parser->module;
-    FOR_RANGE (i, module->variables.count) {
-        Variable *variable = module->variables.items[i];
+    FOR_EACH_VARIABLE (variable, module) {
         bool is_output = variable->storage == STORAGE_OUTPUT;
         if (is_output && has_mode(&module->modes, MODE_INVARIANT_ALL) && !in_stage(parser, SWZ_STAGE_FRAGMENT))
             variable->qualifiers.flags |= QUALIFIER_INVARIANT;

@@ -228,10 +228,6 @@ static inline bool at_end(const Parser *parser) {
     return next_is(parser, TOKEN_END) || next_is(parser, TOKEN_ABANDONED);
 }
 
-static inline Range token_range(const Token *token) {
-    return (Range){token->position, token->position + token->length};
-}
-
 static inline Range range_from(const Parser *parser, Position first) {
     return (Range){first, parser->previous_end};
 }

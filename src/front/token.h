@@ -43,9 +43,13 @@ typedef struct Token {
     union {
         Identifier *identifier;
         uint64_t bits; /* of a number, as in Inst.bits */
-        const char
-            *text; /* a string with its escapes resolved; a pragma's tokens with no spaces, "STDGLinvariant(all)" */
+        /* A string with its escapes resolved, or a pragma's tokens with no spaces: "STDGLinvariant(all)". */
+        const char *text;
     };
 } Token;
+
+static inline Range token_range(const Token *token) {
+    return (Range){token->position, token->position + token->length};
+}
 
 #endif

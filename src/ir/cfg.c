@@ -91,8 +91,7 @@ static bool operands_dominate(const ControlFlow *flow, const Function *function,
 
 void validate_dominance(const Module *module, const char *after_step) {
     Arena *scratch = module->job->scratch, mark = *scratch;
-    FOR_RANGE (i, module->functions.count) {
-        const Function *function = module->functions.items[i];
+    FOR_EACH_FUNCTION (function, module) {
         ControlFlow flow = make_control_flow(scratch, function);
         FOR_EACH_INST (value, function)
             if (!operands_dominate(&flow, function, value))
@@ -126,13 +125,12 @@ static void print_arrow(Text *text, const Function *function, uint32_t from, uin
 void print_control_flow(Text *text, const Module *module) {
     Arena *scratch = module->job->scratch, mark = *scratch;
     text_string(text, "digraph {\n  node [shape=box fontname=monospace];\n");
-    FOR_RANGE (i, module->functions.count) {
-        const Function *function = module->functions.items[i];
+    FOR_EACH_FUNCTION (function, module) {
         if (!function->body.count)
             continue;
         ControlFlow flow = make_control_flow(scratch, function);
         const Graph *graph = &flow.graph;
-        text_printf(text, "  subgraph cluster_%lu {\n    label=", (unsigned long)i);
+        text_printf(text, "  subgraph cluster_%lu {\n    label=", (unsigned long)function->index);
         text_json_string(text, function->name);
         text_string(text, ";\n");
         print_blocks(text, function, &flow);

@@ -38,8 +38,8 @@ typedef struct Graph {
     uint32_t node_count;
     Neighbours successors, predecessors;
     uint32_t *dominators; /* the immediate one; NO_NODE for the entry, and for what it does not reach */
-    uint32_t *ranks,
-        *sizes; /* in the dominator tree: a node's place in preorder, and its subtree's size (0: unreached) */
+    uint32_t *ranks;      /* a node's place in the dominator tree's preorder */
+    uint32_t *sizes;      /* of its subtree there; 0 if it is not reached */
 } Graph;
 
 Graph make_graph(Arena *arena, uint32_t node_count, const Arc *arcs, uint32_t arc_count);

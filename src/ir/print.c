@@ -1,6 +1,7 @@
 /* The listing of --dump ir. */
 #include <math.h>
 
+#include "ir/cfg.h"
 #include "ir/constant.h"
 
 enum { MOST_INDENTS = 32, MOST_INLINE_SCALARS = 16 };
@@ -109,10 +110,9 @@ static void print_function(Text *text, const Function *function) {
     FOR_EACH_INST (value, function) {
         const Inst *inst = &function->body.insts[value];
         bool is_marker = op_traits[inst->op] & TRAIT_MARKER;
-        bool opens = inst->op == OP_IF || inst->op == OP_LOOP || inst->op == OP_SWITCH || inst->op == OP_REGION;
         if (inst->op == OP_NOP)
             continue;
-        depth -= is_marker && !opens && depth;
+        depth -= is_marker && !opens_construct(inst->op) && depth;
         FOR_RANGE (i, MIN(depth, MOST_INDENTS))
             text_string(text, "  ");
         print_inst(text, function->module, &function->body, value);
@@ -172,9 +172,8 @@ void print_module(Text *text, const Module *module) {
     for (uint32_t i = 1; i < module->globals.count; i++)
         if (!prints_inline(&module->globals.insts[i]))
             print_inst(text, module, &module->globals, i | GLOBAL_VALUE);
-    FOR_RANGE (i, module->variables.count)
-        if (!module->variables.items[i]->removed)
-            print_variable(text, module, module->variables.items[i]);
-    FOR_RANGE (i, module->functions.count)
-        print_function(text, module->functions.items[i]);
+    FOR_EACH_VARIABLE (variable, module)
+        print_variable(text, module, variable);
+    FOR_EACH_FUNCTION (function, module)
+        print_function(text, function);
 }

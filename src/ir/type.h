@@ -207,6 +207,10 @@ static inline bool is_scalar_or_vector(const Type *type) {
     return type->kind <= TYPE_VECTOR;
 }
 
+static inline bool is_integer_scalar(const Type *type) {
+    return type->kind == TYPE_SCALAR && scalar_is_integer(type->scalar);
+}
+
 static inline bool is_record(const Type *type) {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_BLOCK;
 }

@@ -1,4 +1,5 @@
 /* Holds a module to the rules of ir.h and ops.def. */
+#include "ir/cfg.h"
 #include "ir/constant.h"
 
 typedef struct Frame {
@@ -135,10 +136,6 @@ static bool all_of_type(const Validator *validator, const Inst *inst, unsigned f
     return true;
 }
 
-static bool is_integer_scalar(const Type *type) {
-    return type->kind == TYPE_SCALAR && scalar_is_integer(type->scalar);
-}
-
 static bool has_part(const Type *whole, uint32_t index, const Type *part) {
     return (index < part_count(whole) || whole->kind == TYPE_COOPERATIVE_MATRIX) && part_type(whole, index) == part;
 }
@@ -230,7 +227,7 @@ static void advance_frame(Validator *validator, const Inst *marker) {
 
 static void check_marker(Validator *validator, const Inst *marker) {
     require(validator, !(marker->flags & INST_FALLS_IN) == !validator->reachable, "INST_FALLS_IN is true");
-    if (marker->op == OP_IF || marker->op == OP_LOOP || marker->op == OP_SWITCH || marker->op == OP_REGION)
+    if (opens_construct(marker->op))
         open_frame(validator, marker);
     else
         advance_frame(validator, marker);
@@ -277,8 +274,7 @@ static void check_inst(Validator *validator, const Inst *inst) {
 
 void validate_module(const Module *module, const char *after_step) {
     Arena *scratch = module->job->scratch, mark = *scratch;
-    FOR_RANGE (i, module->functions.count) {
-        const Function *function = module->functions.items[i];
+    FOR_EACH_FUNCTION (function, module) {
         Validator validator = {function, after_step, scratch, .reachable = function->body.count > 0};
         validator.visible = NEW_ARRAY(scratch, bool, function->body.count);
         FOR_EACH_INST (value, function) {

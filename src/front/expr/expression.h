@@ -144,10 +144,6 @@ static inline bool is_integer(const Type *type) {
     return is_scalar_or_vector(type) && scalar_is_integer(type->scalar);
 }
 
-static inline bool is_integer_scalar(const Type *type) {
-    return type->kind == TYPE_SCALAR && scalar_is_integer(type->scalar);
-}
-
 Expr *error_expr(Parser *parser, Range range);
 Expr *value_expr(Parser *parser, Value value, Range range);
 

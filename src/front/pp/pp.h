@@ -100,10 +100,6 @@ struct Preprocessor {
     Position stage_position;
 };
 
-static inline Range token_range(const Token *token) {
-    return (Range){token->position, token->position + token->length};
-}
-
 static inline bool token_spells(const Token *token, const char *word) {
     return token->kind == TOKEN_IDENTIFIER && token->identifier->length == strlen(word) &&
            memcmp(token->identifier->text, word, strlen(word)) == 0;
