@@ -41,5 +41,14 @@ class FolderTest(unittest.TestCase):
     def call(self, *arguments: str | Path, **settings: Any) -> subprocess.CompletedProcess[str]:
         return self.execute(BUILD / "bin" / self.program, *arguments, **settings)
 
+    def refused(self, *arguments: str, status: int = 2, **settings: Any) -> str:
+        """The message of a call that must fail and change no file."""
+        def contents() -> dict[Path, bytes]:
+            return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
+        before = contents()
+        message = self.call(*arguments, status=status, **settings).stderr
+        self.assertEqual(contents(), before)
+        return message
+
     def assembly(self, name: str) -> str:
         return self.execute("spirv-dis", name).stdout

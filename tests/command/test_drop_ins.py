@@ -26,6 +26,17 @@ class Glslc(FolderTest):
         self.assertEqual(self.read("b.frag.spv.d"), b"b.frag.spv: sub/b.frag\n")
         self.assertIn(b"OpEntryPoint Fragment", self.read("a.frag.spvasm"))
 
+    def test_no_output_replaces_an_input_or_another_output(self):
+        self.write({"i.frag": FRAGMENT + '#include "a.vert.spv"\n', "a.vert.spv": "// kept\n", "sub/a.frag": FRAGMENT})
+        for line in "-c a.vert i.frag", "-c i.frag a.vert", "i.frag -MD -MF a.vert.spv", "a.frag -MD -o ./a.frag":
+            self.assertIn("is also an input", self.refused(*line.split(), status=1))
+        for line in "-c a.frag sub/a.frag", "a.frag -o x -MD -MF sub/../x":
+            self.assertIn("are the same file", self.refused(*line.split(), status=1))
+
+    def test_what_compiles_is_written_though_another_file_fails(self):
+        self.call("-c", "a.vert", "bad.frag", "a.frag", status=1)
+        self.assertEqual({self.read("a.vert.spv")[:4], self.read("a.frag.spv")[:4]}, {MAGIC})
+
     def test_formats_hold_the_same_words(self):
         for form in "bin", "c", "num":
             self.call("a.frag", f"-mfmt={form}", "-o", form)
@@ -88,6 +99,12 @@ class GlslangValidator(FolderTest):
         self.assertEqual(self.call("-V", "a.vert", "a.frag", "--depfile", "d").stdout, "a.vert\na.frag\n")
         self.assertEqual({self.read("vert.spv")[:4], self.read("frag.spv")[:4]}, {MAGIC})
         self.assertEqual(self.read("d"), b"vert.spv frag.spv: a.vert a.frag\n")
+
+    def test_no_output_replaces_an_input_or_another_output(self):
+        self.write({"empty.conf": ""})
+        for line in "a.frag --depfile a.frag", "a.frag empty.conf -o empty.conf":
+            self.assertIn("is also an input", self.refused("-V", *line.split(), status=1))
+        self.assertIn("are the same file", self.refused("-V", "a.frag", "--depfile", "./frag.spv", status=1))
 
     def test_without_a_target_it_checks_opengls_rules(self):
         self.write({"es.frag": "void main() { gl_FragColor = vec4(GL_ES); }"})

@@ -52,6 +52,34 @@ class Outputs(FolderTest):
         self.call("compile", "a.frag", "-o", "alias")
         self.assertEqual(self.read("real")[:4], MAGIC)
 
+    def test_nothing_that_a_run_reads_is_replaced(self):
+        self.write({"i.frag": FRAGMENT + '#include "i.h"\n', "i.h": "// kept\n"})
+        for line in "i.frag -o i.h", "i.frag -o x -MF i.h", "a.frag -o x -MF a.frag":
+            self.assertIn(f"'{line.split()[-1]}' is also an input", self.refused("compile", *line.split()))
+        for name in "i.h", "./i.frag", "list":
+            for line in f"a.vert -o {name}", f"a.vert -o y -MF {name}":
+                self.write({"list": f"{line}\ni.frag -o x\n"})
+                self.assertRegex(self.refused("build", "list"), f"list:1: .*'{name}' is also an input")
+        with open(self.folder / "i.h", "ab") as appended:
+            self.refused("compile", "i.frag", "-o", "/dev/stdout", stdout=appended)
+
+    def test_two_paths_to_one_output_are_refused(self):
+        self.write({"out/old": "old"})
+        (self.folder / "same").symlink_to("out")
+        (self.folder / "alias").symlink_to("out/old")
+        for first, second in ("out/a", "./out/a"), ("out/a", "same/a"), ("out/old", "alias"), ("a", "out/../a"):
+            self.assertIn("same file", self.refused("compile", "a.frag", "-o", first, "-MF", second))
+            self.write({"list": f"a.vert -o {first}\na.frag -o {second}\n"})
+            self.assertRegex(self.refused("build", "list"), f"list:2: .*'{first}' and .* are the same file")
+        self.refused("link", "a.vert", "a.frag", "-o", "out", "-MF", "same/vert.spv")
+
+    def test_hard_links_and_namesakes_are_separate_outputs(self):
+        self.write({"x": "old", "list": "a.vert -o x\na.frag -o y\na.frag -o out/x\n"})
+        os.link(self.folder / "x", self.folder / "y")
+        self.call("build", "list")
+        self.assertNotEqual(self.read("x"), self.read("y"))
+        self.assertEqual(self.read("out/x"), self.read("y"))
+
     def test_files_as_people_save_them_give_the_same_bytes(self):
         self.write({"b.frag": "\xef\xbb\xbf/* \xff\x00 */\r\n" + FRAGMENT.replace("\n", "\r\n") + "\0",
                     "c.frag": FRAGMENT.replace("\n", "\r").strip()})

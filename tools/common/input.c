@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include "common/memory.h"
@@ -18,15 +19,24 @@ const char *ending_of(const char *path) {
     return dot ? dot : path + strlen(path);
 }
 
-static const InputFile *find_input(const Inputs *inputs, const struct stat *status) {
-    const InputFile *file = inputs->first;
-    while (file && (file->inode != status->st_ino || file->device != status->st_dev))
-        file = file->next;
-    return file;
+static _Atomic(const Reading *) readings;
+
+const Reading *latest_reading(void) {
+    return readings;
 }
 
-bool is_input(const Inputs *inputs, const struct stat *file) {
-    return inputs && S_ISREG(file->st_mode) && find_input(inputs, file);
+static void note_reading(FileId file) {
+    Reading *reading = must(malloc(sizeof *reading));
+    *reading = (Reading){readings, file};
+    while (!atomic_compare_exchange_weak(&readings, &reading->earlier, reading))
+        continue;
+}
+
+static const InputFile *find_input(const Inputs *inputs, FileId id) {
+    const InputFile *file = inputs->first;
+    while (file && compare_file_ids(file->id, id) != 0)
+        file = file->next;
+    return file;
 }
 
 /* A file of known size takes one call. */
@@ -52,7 +62,7 @@ static const InputFile *read_open_file(Inputs *inputs, int descriptor, const cha
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return NULL;
-    const InputFile *known = find_input(inputs, &status);
+    const InputFile *known = find_input(inputs, file_id(&status));
     if (known)
         return known;
     Buffer text = {0};
@@ -61,7 +71,8 @@ static const InputFile *read_open_file(Inputs *inputs, int descriptor, const cha
         return NULL;
     }
     InputFile *file = must(malloc(sizeof *file));
-    *file = (InputFile){NULL, must(strdup(name)), text, status.st_dev, status.st_ino};
+    *file = (InputFile){NULL, must(strdup(name)), text, file_id(&status)};
+    note_reading(file->id);
     *(inputs->last ? &inputs->last->next : &inputs->first) = file;
     return inputs->last = file;
 }

@@ -8,12 +8,25 @@
 
 #define STANDARD_INPUT_NAME "<stdin>"
 
+typedef struct FileId {
+    dev_t device;
+    ino_t inode;
+} FileId;
+
+static inline FileId file_id(const struct stat *status) {
+    return (FileId){status->st_dev, status->st_ino};
+}
+
+static inline int compare_file_ids(FileId a, FileId b) {
+    return a.device != b.device ? (a.device > b.device) - (a.device < b.device)
+                                : (a.inode > b.inode) - (a.inode < b.inode);
+}
+
 typedef struct InputFile {
     struct InputFile *next;
     char *name;
     Buffer text;
-    dev_t device;
-    ino_t inode;
+    FileId id;
 } InputFile;
 
 typedef struct Includer Includer;
@@ -34,8 +47,15 @@ const InputFile *read_input(Inputs *inputs, const char *path);
 bool find_include(void *user, const char *requested, bool angled, const char *includer, unsigned depth,
                   swz_include *found);
 
-bool is_input(const Inputs *inputs, const struct stat *file);
 void free_inputs(Inputs *inputs);
+
+typedef struct Reading {
+    const struct Reading *earlier;
+    FileId file;
+} Reading;
+
+/* Every file that this process has read, on any thread, so that no output takes the place of one. */
+const Reading *latest_reading(void);
 
 /* The part after the last slash. */
 const char *base_name(const char *path);

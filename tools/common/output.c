@@ -9,10 +9,19 @@
 
 struct StagedFile {
     StagedFile *previous;
-    char *path;
+    char *path; /* where it goes: past the link, if its name is one */
     Buffer temporary;
     bool replaces;
+    FileId replaced;
+
+    /* For check_staged_files(). */
+    FileId folder;
+    size_t order;
+    bool is_input;
+    const StagedFile *rival;
 };
+
+/* ---- Interrupts ---- */
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
@@ -48,6 +57,8 @@ bool is_interrupted(void) {
     }
     return false;
 }
+
+/* ---- Staging ---- */
 
 static bool write_all(int descriptor, const char *data, size_t size) {
     for (ssize_t count; size; data += count, size -= (size_t)count)
@@ -102,6 +113,21 @@ static int create_temporary(StagedFile *file, bool make_folders) {
     }
 }
 
+static bool refuse_input(Staging *staging, const char *path) {
+    if (!staging->error.size)
+        buffer_printf(&staging->error, "the output '%s' is also an input", path);
+    return false;
+}
+
+/* For what cannot be replaced: a device, a pipe, or a file that is named by its descriptor. */
+static bool write_in_place(Staging *staging, const char *path, const struct stat *status, const void *data,
+                           size_t size) {
+    for (const Reading *reading = latest_reading(); reading && S_ISREG(status->st_mode); reading = reading->earlier)
+        if (compare_file_ids(reading->file, file_id(status)) == 0)
+            return refuse_input(staging, path);
+    return write_and_close(staging, path, open(path, O_WRONLY | O_APPEND | O_CLOEXEC), data, size);
+}
+
 bool stage_file(Staging *staging, const char *path, const void *data, size_t size) {
     struct stat status;
     bool exists = lstat(path, &status) == 0, is_link = exists && S_ISLNK(status.st_mode);
@@ -109,20 +135,98 @@ bool stage_file(Staging *staging, const char *path, const void *data, size_t siz
         return refuse(staging, "cannot open output file", path);
     if (is_link)
         exists = stat(path, &status) == 0;
-    if (exists && is_input(staging->inputs, &status)) {
-        buffer_printf(&staging->error, "the output '%s' is also an input", path);
-        return false;
-    }
     bool names_descriptor = is_link && (after_prefix(path, "/dev/") || after_prefix(path, "/proc/"));
     if (exists && (!S_ISREG(status.st_mode) || names_descriptor))
-        return write_and_close(staging, path, open(path, O_WRONLY | O_APPEND | O_CLOEXEC), data, size);
+        return write_in_place(staging, path, &status, data, size);
 
     StagedFile *file = must(malloc(sizeof *file));
     char *linked = is_link ? realpath(path, NULL) : NULL;
     *file = (StagedFile){staging->last, linked ? linked : must(strdup(path)), .replaces = exists};
+    if (exists)
+        file->replaced = file_id(&status);
     staging->last = file;
     return write_and_close(staging, path, create_temporary(file, staging->make_folders), data, size);
 }
+
+/* ---- Clashes ---- */
+
+static int by_replaced_file(const void *a, const void *b) {
+    return compare_file_ids((*(StagedFile *const *)a)->replaced, (*(StagedFile *const *)b)->replaced);
+}
+
+static void find_inputs(StagedFile **files, size_t count) {
+    qsort(files, count, sizeof(StagedFile *), by_replaced_file);
+    for (const Reading *reading = latest_reading(); reading; reading = reading->earlier) {
+        const StagedFile *wanted = &(StagedFile){.replaced = reading->file};
+        StagedFile **found = bsearch(&wanted, files, count, sizeof(StagedFile *), by_replaced_file);
+        if (found)
+            (*found)->is_input = (*found)->replaces;
+    }
+}
+
+/* A place is a name in a folder. Hard links are separate places, since each is replaced and none is written through. */
+static int compare_places(const StagedFile *a, const StagedFile *b) {
+    int order = compare_file_ids(a->folder, b->folder);
+    return order ? order : strcmp(base_name(a->path), base_name(b->path));
+}
+
+static int by_place(const void *a, const void *b) {
+    const StagedFile *first = *(StagedFile *const *)a, *second = *(StagedFile *const *)b;
+    int order = compare_places(first, second);
+    return order ? order : (first->order > second->order) - (first->order < second->order);
+}
+
+static void find_rivals(StagedFile **files, size_t count) {
+    Buffer folder = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct stat status;
+        folder.size = 0;
+        buffer_append(&folder, files[i]->path, (size_t)(base_name(files[i]->path) - files[i]->path));
+        if (stat(folder.size ? folder.data : ".", &status) == 0) /* a failure shows when the file is committed */
+            files[i]->folder = file_id(&status);
+    }
+    buffer_free(&folder);
+    qsort(files, count, sizeof(StagedFile *), by_place);
+    for (size_t i = 1; i < count; i++)
+        if (compare_places(files[i - 1], files[i]) == 0)
+            files[i]->rival = files[i - 1];
+}
+
+static bool refuse_clash(Staging *staging) {
+    for (const StagedFile *file = staging->last; file; file = file->previous) {
+        if (file->is_input)
+            return refuse_input(staging, file->path);
+        if (file->rival) {
+            buffer_printf(&staging->error, "the outputs '%s' and '%s' are the same file", file->rival->path,
+                          file->path);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool check_staged_files(Staging *const *stagings, size_t count) {
+    size_t file_count = 0;
+    for (size_t i = 0; i < count; i++)
+        for (const StagedFile *file = stagings[i]->last; file; file = file->previous)
+            file_count++;
+    StagedFile **files = keep(file_count, sizeof(StagedFile *));
+    for (size_t i = count, order = file_count; i--;) {
+        for (StagedFile *file = stagings[i]->last; file; file = file->previous) {
+            file->order = --order;
+            files[order] = file;
+        }
+    }
+    find_inputs(files, file_count);
+    if (file_count > 1)
+        find_rivals(files, file_count);
+    bool is_clear = true;
+    for (size_t i = 0; i < count; i++)
+        is_clear &= refuse_clash(stagings[i]);
+    return is_clear;
+}
+
+/* ---- Committing ---- */
 
 /* Renaming over a file makes ext4 start to write the new one to disk, which takes longer than compiling it. Swapping
  * the two is as atomic, and does not. */
@@ -154,19 +258,26 @@ void discard_files(Staging *staging) {
     finish_files(staging, false);
 }
 
-bool write_output(const char *path, const void *data, size_t size, const Inputs *inputs) {
-    Staging staging = {.inputs = inputs};
-    bool written;
+bool stage_output(Staging *staging, const char *path, const void *data, size_t size) {
     if (equal(path, "-")) {
         signal(SIGPIPE, SIG_IGN);
-        written = write_all(STDOUT_FILENO, data, size) || refuse(&staging, "cannot write output file", "<stdout>");
-    } else {
-        hold_interrupts();
-        written = finish_files(&staging, stage_file(&staging, path, data, size));
-        allow_interrupts();
+        return write_all(STDOUT_FILENO, data, size) || refuse(staging, "cannot write output file", "<stdout>");
     }
-    if (!written)
-        fprintf(stderr, "%s: error: %s\n", program_invocation_short_name, staging.error.data);
-    buffer_free(&staging.error);
+    if (!staging->last)
+        hold_interrupts();
+    return stage_file(staging, path, data, size);
+}
+
+bool finish_outputs(Staging *staging, bool wanted) {
+    bool written = finish_files(staging, wanted && !staging->error.size && check_staged_files(&staging, 1));
+    allow_interrupts();
+    if (staging->error.size)
+        fprintf(stderr, "%s: error: %s\n", program_invocation_short_name, staging->error.data);
+    buffer_free(&staging->error);
     return written;
+}
+
+bool write_output(const char *path, const void *data, size_t size) {
+    Staging staging = {0};
+    return finish_outputs(&staging, stage_output(&staging, path, data, size));
 }

@@ -14,6 +14,7 @@ typedef struct Run {
     const char *current;                       /* the name of the file being checked alone */
     const swz_result *stages[SWZ_STAGE_COUNT]; /* or one result for the whole program */
     Buffer log, targets;
+    Staging staging;
     int status;
 } Run;
 
@@ -87,7 +88,7 @@ static void check_each(Run *run) {
         if (result->diagnostic_count && !preprocesses)
             log_name(run, run->sources[i].name);
         log_result(run, result, EXIT_COMPILE);
-        if (result->output_count && !write_output("-", result->outputs->data, result->outputs->size, NULL))
+        if (result->output_count && !write_output("-", result->outputs->data, result->outputs->size))
             run->status = EXIT_USAGE;
         swz_result_free(result);
     }
@@ -132,11 +133,11 @@ static void build_stages(Run *run) {
     }
 }
 
-static bool pass_through_tool(const Run *run, SpirvTool tool, const swz_output *module) {
+static bool pass_through_tool(Run *run, SpirvTool tool, const swz_output *module) {
     ToolOutput output;
     bool done = run_spirv_tool(tool, &run->options, module->data, module->size, &output);
     if (done)
-        done = write_output("-", output.data, output.size, NULL);
+        done = stage_output(&run->staging, "-", output.data, output.size);
     else
         fprintf(stderr, "ERROR: %s", (char *)must(output.data));
     free(output.data);
@@ -151,19 +152,19 @@ static bool write_module(Run *run, const swz_output *module) {
     const char *path = invocation->output ? invocation->output : keep_printf("%s.spv", swz_stage_name(module->stage));
     append_make_target(&run->targets, path);
     if (!invocation->writes_hexadecimal && !invocation->array_name)
-        return write_output(path, module->data, module->size, &run->inputs);
+        return stage_output(&run->staging, path, module->data, module->size);
     Buffer text = {0};
     buffer_string(&text, "\t// Swizzle " SWZ_VERSION "\n\t");
     if (invocation->array_name)
         buffer_printf(&text, " #pragma once\nconst uint32_t %s[] = {\n\t", invocation->array_name);
     append_numbers(&text, module->data, module->size / sizeof(uint32_t), sizeof(uint32_t), 8, "\n\t");
     buffer_string(&text, invocation->array_name ? "\n};\n" : "\n");
-    bool written = write_output(path, text.data, text.size, &run->inputs);
+    bool written = stage_output(&run->staging, path, text.data, text.size);
     buffer_free(&text);
     return written;
 }
 
-static bool write_all(Run *run) {
+static bool stage_outputs(Run *run) {
     for (size_t stage = 0; stage < SWZ_STAGE_COUNT; stage++)
         for (size_t i = 0; run->stages[stage] && i < run->stages[stage]->output_count; i++)
             if (!write_module(run, &run->stages[stage]->outputs[i]))
@@ -171,7 +172,7 @@ static bool write_all(Run *run) {
     if (!run->invocation->depfile || !run->targets.size)
         return true;
     append_prerequisites(&run->targets, &run->inputs);
-    return write_output(run->invocation->depfile, run->targets.data, run->targets.size, &run->inputs);
+    return stage_output(&run->staging, run->invocation->depfile, run->targets.data, run->targets.size);
 }
 
 /* On standard output, unless the product goes there. */
@@ -182,7 +183,7 @@ static void print_log(const Run *run) {
     if (invocation->preprocesses || (invocation->output && word_index(invocation->output, "-|/dev/stdout") >= 0))
         write_error_text(run->log.data, run->log.size);
     else
-        write_output("-", run->log.data, run->log.size, NULL);
+        write_output("-", run->log.data, run->log.size);
 }
 
 int main(int count, char **words) {
@@ -204,5 +205,5 @@ int main(int count, char **words) {
         buffer_string(&run.log, "SPIR-V is not generated for failed compile or link\n");
 
     print_log(&run);
-    return run.status ? run.status : write_all(&run) ? EXIT_SUCCESS : EXIT_USAGE;
+    return run.status ? run.status : finish_outputs(&run.staging, stage_outputs(&run)) ? EXIT_SUCCESS : EXIT_USAGE;
 }

@@ -11,6 +11,7 @@ typedef struct Compilation {
     Inputs inputs;
     swz_options options;
     Tally *tally;
+    Staging *staging;
 } Compilation;
 
 bool print_error(const char *format, ...) {
@@ -54,7 +55,7 @@ static bool write_rule(const Compilation *compilation) {
     else
         append_make_target(&rule, product);
     append_prerequisites(&rule, &compilation->inputs);
-    bool written = write_output(path, rule.data, rule.size, &compilation->inputs);
+    bool written = stage_output(compilation->staging, path, rule.data, rule.size);
     buffer_free(&rule);
     return written;
 }
@@ -71,8 +72,8 @@ static bool write_product(const Compilation *compilation, const void *data, size
         append_numbers(&text, data, size / sizeof(uint32_t), sizeof(uint32_t), 4, "\n");
         buffer_string(&text, invocation->format == FORMAT_C ? "}\n" : "\n");
     }
-    bool written = write_output(output_path(compilation), text.data ? text.data : data, text.data ? text.size : size,
-                                &compilation->inputs);
+    bool written = stage_output(compilation->staging, output_path(compilation), text.data ? text.data : data,
+                                text.data ? text.size : size);
     buffer_free(&text);
     return written;
 }
@@ -156,13 +157,17 @@ int main(int count, char **words) {
     parse_invocation(&invocation, words + 1);
     swz_context *context = new_context();
     Tally tally = {0};
-    bool all_done = true;
-    for (size_t i = 0; i < invocation.source_count; i++) {
-        Compilation compilation = {&invocation, &invocation.sources[i], .tally = &tally};
+    Staging staging = {0};
+    bool all_done = true, interrupted = false;
+    for (size_t i = 0; i < invocation.source_count && !interrupted; i++) {
+        Compilation compilation = {&invocation, &invocation.sources[i], .tally = &tally, .staging = &staging};
         compilation.options = options_for(&invocation.settings, &compilation.inputs);
         all_done &= compile_file(&compilation, context);
         free_inputs(&compilation.inputs);
+        interrupted = invocation.source_count > 1 && is_interrupted();
     }
+    /* As with glslc, the files that compile are written though others fail. */
+    all_done &= finish_outputs(&staging, !interrupted);
     swz_context_free(context);
     print_tally(tally);
     return all_done ? EXIT_SUCCESS : EXIT_FAILURE;

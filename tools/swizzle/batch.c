@@ -72,6 +72,15 @@ static int worst_status(const Batch *batch) {
     return status;
 }
 
+/* One task's output may be another's input, so this waits for them all. */
+static void check_outputs(Batch *batch) {
+    Staging **stagings = keep(batch->count, sizeof(Staging *));
+    for (size_t i = 0; i < batch->count; i++)
+        stagings[i] = &batch->tasks[i].staging;
+    if (!check_staged_files(stagings, batch->count))
+        run_step(batch, report_clash);
+}
+
 /* ---- Reporting ---- */
 
 /* Lines of JSON become the elements of one array. */
@@ -93,7 +102,7 @@ static void print_messages(const Batch *batch) {
 static bool print_results(const Batch *batch) {
     bool printed = true;
     for (const Task *task = batch->tasks; printed && task < batch->tasks + batch->count; task++)
-        printed = !task->printed.size || write_output("-", task->printed.data, task->printed.size, NULL);
+        printed = !task->printed.size || write_output("-", task->printed.data, task->printed.size);
     return printed;
 }
 
@@ -113,6 +122,8 @@ int run_commands(const Command *commands, size_t count) {
     batch.shows_progress = false;
     if (!worst_status(&batch) && gather_rules(plan))
         run_step(&batch, stage_rule);
+    if (!worst_status(&batch))
+        check_outputs(&batch);
 
     bool commits = !worst_status(&batch) && (is_alone || !is_interrupted());
     if (commits)

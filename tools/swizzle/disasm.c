@@ -15,8 +15,7 @@ int run_disasm(const Command *command) {
                                                file->text.data, file->text.size);
     if (result->status != SWZ_OK)
         fail_call(command, "%s: %s", file->name, result->diagnostics->message);
-    bool written =
-        write_output(command->output ? command->output : "-", result->outputs->data, result->outputs->size, &inputs);
+    bool written = write_output(command->output ? command->output : "-", result->outputs->data, result->outputs->size);
     swz_result_free(result);
     swz_context_free(context);
     free_inputs(&inputs);

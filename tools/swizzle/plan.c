@@ -61,6 +61,7 @@ static int compare_claims(const void *a, const void *b) {
     return order ? order : (first->task > second->task) - (first->task < second->task);
 }
 
+/* The usual clash is refused before any work, by its inputs' names. check_staged_files() finds the rest. */
 static void refuse_clashes(Plan plan) {
     Claim *claims = keep(plan.count, sizeof *claims);
     size_t count = 0;

@@ -113,5 +113,5 @@ bool write_picture(const Scene *scene, const uint8_t *pixels, uint32_t width, ui
     void *file = keep(size, 1);
     if (!png_image_write_to_memory(&image, file, &size, false, pixels, -(int32_t)(width * TEXEL_BYTES), NULL))
         fail_call(scene->command, "cannot make the picture: %s", image.message);
-    return write_output(scene->command->output, file, size, &scene->inputs);
+    return write_output(scene->command->output, file, size);
 }

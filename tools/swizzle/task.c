@@ -156,8 +156,6 @@ static void make_rule(Run *run, const char *last_output) {
         buffer_append(&task->depfile, last_output, (size_t)(ending_of(last_output) - last_output));
         buffer_string(&task->depfile, ".d");
     }
-    if (last_output && !equal(last_output, "-") && equal(last_output, task->depfile.data))
-        fail_task(task, run->context, "the code and its make rule would both be written to '%s'", last_output);
 }
 
 static void print_stats(Buffer *printed, const swz_stats *stats, swz_target target) {
@@ -210,7 +208,6 @@ void run_task(Task *task, swz_context *context) {
     const Command *command = task->command;
     Run run = {task, command, context, {command->include_folders, command->include_folder_count}};
     run.sources = must(calloc(task->file_count, sizeof *run.sources));
-    task->staging.inputs = &run.inputs;
     read_sources(&run);
 
     /* A dump takes the place of code on standard output, but not in a file. */
@@ -220,7 +217,6 @@ void run_task(Task *task, swz_context *context) {
     if (!task->status && (!dump || command->stats || (task->output && !equal(task->output, "-"))))
         compile(&run, SWZ_DUMP_NONE, !dump);
 
-    task->staging.inputs = NULL;
     free_inputs(&run.inputs);
     buffer_free(&run.targets);
     free(run.sources);
@@ -229,6 +225,11 @@ void run_task(Task *task, swz_context *context) {
 void stage_rule(Task *task, swz_context *context) {
     if (task->rule.size)
         stage(task, context, task->depfile.data, task->rule.data, task->rule.size);
+}
+
+void report_clash(Task *task, swz_context *context) {
+    if (task->staging.error.size)
+        fail_task(task, context, "%s", task->staging.error.data);
 }
 
 void commit_task(Task *task, swz_context *context) {

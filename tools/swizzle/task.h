@@ -19,9 +19,10 @@ typedef struct Task {
     Staging staging;
 } Task;
 
-/* The three steps of a task, in order. Each sets the status and adds a message if it fails. */
+/* The steps of a task, in order. Each sets the status and adds a message if it fails. */
 void run_task(Task *task, swz_context *context);
 void stage_rule(Task *task, swz_context *context);
+void report_clash(Task *task, swz_context *context); /* if check_staged_files() found one */
 void commit_task(Task *task, swz_context *context);
 
 #endif
