@@ -1,5 +1,5 @@
 /* GLSL's functions of floats (GLSL 4.60, 8.1 to 8.5), from the few that machines have. */
-#include <math.h>
+#include <float.h>
 
 #include "lower/expand.h"
 
@@ -61,7 +61,7 @@ static Value arc_tangent_of_magnitudes(const Expander *expander, Value y, Value 
     x = unary(expander, OP_ABS, x);
     Value greater = binary(expander, OP_MAX, x, y);
     if (may_both_be_zero)
-        greater = by_number(expander, OP_MAX, greater, 1e-37);
+        greater = by_number(expander, OP_MAX, greater, FLT_MIN);
     Value ratio = binary(expander, OP_DIVIDE, binary(expander, OP_MIN, x, y), greater);
     Value angle = odd_polynomial(expander, ratio, arc_tangent_terms, COUNT_OF(arc_tangent_terms));
     Value steep = binary(expander, OP_LESS, x, y);
@@ -86,9 +86,10 @@ static Value hyperbolic_tangent(const Expander *expander, Value x) {
     return binary(expander, OP_DIVIDE, numerator, by_number(expander, OP_ADD, power, 1));
 }
 
-/* log(x + sqrt(x^2 + offset)) */
+/* log(x + sqrt(x^2 + offset)). The root has a bound that takes over where the square overflows. */
 static Value area_function(const Expander *expander, Value x, double offset) {
     Value root = unary(expander, OP_SQRT, by_number(expander, OP_ADD, square(expander, x), offset));
+    root = binary(expander, OP_MIN, root, offset > 0 ? by_number(expander, OP_ADD, x, offset) : x);
     return unary(expander, OP_LOG, binary(expander, OP_ADD, x, root));
 }
 
@@ -143,11 +144,14 @@ static Value truncated(const Expander *expander, Value x) {
     return binary(expander, OP_ADD, positive_part, ceiling(expander, by_number(expander, OP_MIN, x, 0)));
 }
 
+/* floor(x + 0.5) would round twice. This compares the fraction with a half, or above an odd number with the float just
+ * below a half. The fraction is exact except from -0.5 to 0, where it is a half or more all the same. */
 static Value rounded_to_even(const Expander *expander, const Type *type, Value x) {
-    Value raised = by_number(expander, OP_ADD, x, 0.5);
-    Value parity = unary(expander, OP_FRACT, by_number(expander, OP_MULTIPLY, raised, 0.5));
-    Value tie_went_odd = as_number(expander, by_number(expander, OP_EQUAL, parity, 0.5), type);
-    return binary(expander, OP_SUBTRACT, unary(expander, OP_FLOOR, raised), tie_went_odd);
+    Value whole = unary(expander, OP_FLOOR, x);
+    Value half_if_odd = unary(expander, OP_FRACT, by_number(expander, OP_MULTIPLY, whole, 0.5));
+    Value threshold = by_number(expander, OP_ADD, by_number(expander, OP_MULTIPLY, half_if_odd, -0x1p-24), 0.5);
+    Value goes_up = binary(expander, OP_GREATER, unary(expander, OP_FRACT, x), threshold);
+    return binary(expander, OP_ADD, whole, as_number(expander, goes_up, type));
 }
 
 static Value smoothstep(const Expander *expander, Value low, Value high, Value x) {
@@ -191,7 +195,8 @@ Value expand_function(const Expander *expander, Op op, const Type *type, const V
         return binary(expander, OP_SUBTRACT, x, binary(expander, OP_MULTIPLY, quotient, values[1]));
     }
     case OP_IS_NAN: expander->builder->flags |= INST_PRECISE; return binary(expander, OP_NOT_EQUAL, x, x);
-    case OP_IS_INFINITE: return by_number(expander, OP_EQUAL, unary(expander, OP_ABS, x), INFINITY);
+    /* ARB programs cannot spell an infinity to compare with. */
+    case OP_IS_INFINITE: return by_number(expander, OP_GREATER, unary(expander, OP_ABS, x), FLT_MAX);
     case OP_POW: return unary(expander, OP_EXP2, binary(expander, OP_MULTIPLY, unary(expander, OP_LOG2, x), values[1]));
     case OP_EXP: return unary(expander, OP_EXP2, by_number(expander, OP_MULTIPLY, x, 1 / LN_2));
     case OP_LOG: return by_number(expander, OP_MULTIPLY, unary(expander, OP_LOG2, x), LN_2);

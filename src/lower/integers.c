@@ -3,7 +3,8 @@
 #include "lower/expand.h"
 #include "lower/passes.h"
 
-/* A reciprocal is inexact, and 6 times that of 3 may be just under 2: half a unit more keeps clear of the edge. */
+/* A reciprocal is inexact, and 6 times that of 3 may be just under 2: half a unit more keeps clear of the edge,
+ * for a dividend below 2^22. */
 static Value quotient(const Expander *expander, Value dividend, Value divisor, Scalar scalar) {
     dividend = build_convert(expander->builder, dividend, SCALAR_FLOAT);
     divisor = build_convert(expander->builder, divisor, SCALAR_FLOAT);
