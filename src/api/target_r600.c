@@ -3,6 +3,15 @@
 #include "api/pipeline.h"
 #include "back/r600/generate.h"
 
+static const Capabilities *capabilities_of(const Module *module) {
+    static const Capabilities of_both_stages = {
+        .features = FEATURE_SQRT | FEATURE_SIN_COS | FEATURE_STEP | FEATURE_SIGN | FEATURE_TRUNC | FEATURE_CEIL |
+                    FEATURE_ROUND_EVEN | FEATURE_SATURATE | FEATURE_INTEGERS,
+    };
+    (void)module;
+    return &of_both_stages;
+}
+
 /* The fragment stage goes first: what it turns out to read decides what the vertex stage exports. */
 static const swz_stage generation_order[] = {SWZ_STAGE_FRAGMENT, SWZ_STAGE_VERTEX};
 
@@ -30,7 +39,7 @@ static void generate_stages(Job *job, Program *program, swz_gx2_shaders *shaders
 static bool lower_stages(Job *job, Program *program, Outputs *outputs) {
     FOR_EACH_STAGE (module, program)
         r600_check_stage(module);
-    lower_program(program, r600_capabilities);
+    lower_program(program, capabilities_of);
     bool dumped = false;
     FOR_EACH_STAGE (module, program)
         dumped |= dump_instead(job, outputs, module);

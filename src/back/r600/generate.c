@@ -2,15 +2,6 @@
 #include "back/r600/schedule/schedule.h"
 #include "back/r600/select/select.h"
 
-const Capabilities *r600_capabilities(const Module *module) {
-    static const Capabilities of_both_stages = {
-        .features = FEATURE_SQRT | FEATURE_SIN_COS | FEATURE_STEP | FEATURE_SIGN | FEATURE_TRUNC | FEATURE_CEIL |
-                    FEATURE_ROUND_EVEN | FEATURE_SATURATE | FEATURE_INTEGERS,
-    };
-    (void)module;
-    return &of_both_stages;
-}
-
 void r600_check_stage(const Module *module) {
     Job *job = module->job;
     if (module->stage == SWZ_STAGE_GEOMETRY)

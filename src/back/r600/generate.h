@@ -3,7 +3,6 @@
 #define BACK_R600_GENERATE_H
 
 #include "back/r600/resources.h"
-#include "lower/lower.h"
 
 /* Inputs and outputs are numbered by location, and built-ins after those. A varying's number is its semantic. */
 enum {
@@ -30,9 +29,6 @@ typedef struct Linkage {
     bool is_exact; /* the two are always used together, so nothing else need be exported */
     uint8_t components_read[VARYING_COUNT];
 } Linkage;
-
-/* The same for every stage. */
-const Capabilities *r600_capabilities(const Module *module);
 
 /* Fails the job if the stage is not a vertex or fragment shader, or captures its outputs. For before lowering. */
 void r600_check_stage(const Module *module);
