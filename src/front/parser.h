@@ -195,6 +195,7 @@ typedef struct Parser {
     Position pending_type_position;
 
     bool precision_matters, zeroes_variables, warns_of_flow, has_precise;
+    bool assigns_opaque_parameter; /* the function being defined does */
     BlockDefaults uniform_defaults, buffer_defaults;
     int32_t default_stream, default_xfb_buffer;
     Position push_constants; /* of their block */
@@ -407,6 +408,11 @@ static inline bool at_attributes(Parser *parser) {
 
 /* Those on a function set the module's modes. */
 void parse_attributes(Parser *parser, Hints *hints);
+
+/* ---- opaque_parameters.c ---- */
+
+/* For a function that assigns to part of a parameter that holds a sampler. */
+void copy_assigned_parameters(Function *function);
 
 /* ---- precise.c ---- */
 

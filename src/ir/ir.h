@@ -277,7 +277,7 @@ static inline Variable *place_variable(const Function *function, Value place) {
 /* A reference that holds something opaque counts as uniform. */
 Storage place_storage(const Function *function, Value place);
 
-/* The QualifierFlags of its variable or parameter, and of every member on the way. */
+/* The QualifierFlags of its variable, parameter or dereference, and of every member on the way. */
 uint32_t place_flags(const Function *function, Value place);
 
 /* ---- print.c and validate.c ---- */

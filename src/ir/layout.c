@@ -1,5 +1,7 @@
 #include "ir/layout.h"
 
+#include <stdlib.h>
+
 enum { VEC4_BYTES = 16, HANDLE_BYTES = 8, MOST_MEMBERS_MEASURED_AGAIN = 8 };
 
 static uint32_t saturate(uint64_t size) {
@@ -47,9 +49,6 @@ static uint32_t place_and_align(const Member *member, Packing packing, bool row_
     Extent extent = type_extent(member->type, packing, member_is_row_major(member, row_major));
     uint32_t start = member->qualifiers.offset == UNSET ? whole->size : (uint32_t)member->qualifiers.offset;
     uint32_t offset = align_to(start, (uint32_t)MAX((int32_t)extent.alignment, member->qualifiers.alignment));
-    /* Vulkan lets a stated offset be aligned to the component alone. */
-    if (member->qualifiers.offset != UNSET && member->qualifiers.alignment == UNSET)
-        offset = start;
     whole->size = saturate((uint64_t)offset + extent.size);
     whole->alignment = MAX(whole->alignment, extent.alignment);
     return offset;
@@ -60,6 +59,32 @@ uint32_t place_member(const Member *member, Packing packing, bool row_major, uin
     uint32_t offset = place_and_align(member, packing, row_major, &whole);
     *end = whole.size;
     return offset;
+}
+
+typedef struct Span {
+    uint32_t first, end, member;
+} Span;
+
+static int compare_spans(const void *left, const void *right) {
+    const Span *a = left, *b = right;
+    return a->first != b->first ? (a->first > b->first) - (a->first < b->first)
+                                : (a->member > b->member) - (a->member < b->member);
+}
+
+void report_overlaps(Job *job, const Member *members, uint32_t count, Packing packing) {
+    Span *spans = NEW_UNINITIALIZED(job->scratch, Span, count);
+    uint32_t end = 0;
+    FOR_RANGE (i, count) {
+        uint32_t first = place_member(&members[i], packing, false, &end);
+        spans[i] = (Span){first, is_unsized_array(members[i].type) ? UINT32_MAX : end, i};
+    }
+    qsort(spans, count, sizeof *spans, compare_spans);
+    for (uint32_t i = 1; i < count; i++) {
+        const Member *member = &members[spans[i].member];
+        if (spans[i].first < spans[i - 1].end)
+            report_error(job, at(member->position), "'%s' overlaps '%s'; change its offset", member->name,
+                         members[spans[i - 1].member].name);
+    }
 }
 
 static Extent record_extent(const Type *type, Packing packing, bool row_major) {

@@ -3,6 +3,7 @@
 #ifndef IR_LAYOUT_H
 #define IR_LAYOUT_H
 
+#include "base/job.h"
 #include "ir/type.h"
 
 /* A block goes by its own packing, and by its members' matrix order. */
@@ -17,6 +18,9 @@ static inline bool member_is_row_major(const Member *member, bool inherited) {
 
 /* The offset of the next member of a struct or block. `end` starts at 0, and is moved past the member. */
 uint32_t place_member(const Member *member, Packing packing, bool row_major, uint32_t *end);
+
+/* Reports each member of a block that starts inside another. */
+void report_overlaps(Job *job, const Member *members, uint32_t count, Packing packing);
 
 /* What a type holds at any depth. */
 typedef enum Tally {

@@ -122,6 +122,7 @@ uint32_t place_flags(const Function *function, Value place) {
         switch (inst->op) {
         case OP_VARIABLE: return flags | function->module->variables.items[inst->immediate]->qualifiers.flags;
         case OP_REFERENCE: return flags | function->parameters[inst->immediate].flags;
+        case OP_DEREFERENCE: return flags | (inst->immediate & QUALIFIERS_ACCESS);
         case OP_MEMBER: flags |= type_of(function, inst->few[0])->members[inst->immediate].qualifiers.flags; break;
         case OP_INDEX:
         case OP_TEXEL: break;

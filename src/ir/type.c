@@ -110,7 +110,7 @@ static void describe_contents(Module *module, Type *type) {
     }
     type->scalar_count = 1;
     if (type->kind == TYPE_COOPERATIVE_MATRIX)
-        type->contents = scalar_type(type->scalar)->contents;
+        type->contents = scalar_type(type->scalar)->contents | HOLDS_COOPERATIVE_MATRIX;
     else if (is_opaque(type))
         type->contents = HOLDS_OPAQUE | (type->kind == TYPE_IMAGE ? HOLDS_IMAGE : 0) |
                          (type->kind == TYPE_ATOMIC_COUNTER ? HOLDS_ATOMIC_COUNTER : 0);

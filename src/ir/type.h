@@ -103,7 +103,8 @@ typedef enum Contents {
     HOLDS_POINTER = 1 << 12,
     HOLDS_UNSIZED_ARRAY = 1 << 13,
     HOLDS_SPECIALIZED_ARRAY = 1 << 14,
-    HOLDS_SUB_BYTE = 1 << 15 /* which counts as 8 bits too */
+    HOLDS_SUB_BYTE = 1 << 15, /* which counts as 8 bits too */
+    HOLDS_COOPERATIVE_MATRIX = 1 << 16
 } Contents;
 
 /* The first three are also rules of layout; the rest are laid out as std140. */
@@ -128,10 +129,10 @@ struct Type {
     uint8_t scalar;        /* of numbers and cooperative matrices; of what a sampler or an image returns */
     uint8_t rows, columns; /* 1 and 1 for a scalar, n and 1 for a vector; 0 for all that is not numeric */
     ImageShape image;
-    uint16_t contents;
-    uint8_t packing; /* of a block */
-    uint8_t depth;   /* of nested arrays and structs; bounded, so that code may recurse on types */
-    uint32_t id;     /* below type_count(): indexes side tables */
+    unsigned contents : 20;
+    unsigned packing : 4; /* of a block */
+    unsigned depth : 8;   /* of nested arrays and structs; bounded, so that code may recurse on types */
+    uint32_t id;          /* below type_count(): indexes side tables */
     /* Of an array: its elements, or 0 if unsized (after linking: sized at run time). Of a struct or block: its members.
      * Of a pointer: the alignment that it promises. */
     uint32_t length;
@@ -209,6 +210,10 @@ static inline bool is_scalar_or_vector(const Type *type) {
 
 static inline bool is_integer_scalar(const Type *type) {
     return type->kind == TYPE_SCALAR && scalar_is_integer(type->scalar);
+}
+
+static inline bool holds_numbers(const Type *type) {
+    return type->contents & (HOLDS_BOOL | HOLDS_INTEGER | HOLDS_FLOAT | HOLDS_POINTER);
 }
 
 static inline bool is_record(const Type *type) {

@@ -146,8 +146,8 @@ static bool types_fit(const Validator *validator, const Inst *inst) {
     case OP_MEMBER: return is_record(a) && has_part(a, inst->immediate, result);
     case OP_INDEX: return !is_record(a) && part_type(a, 0) == result && is_integer_scalar(b);
     case OP_DEREFERENCE:
-        return inst->immediate ? a == UINT_TYPE
-                               : (a->kind == TYPE_POINTER || a->kind == TYPE_BUFFER) && a->element == result;
+        return is_heap(inst->immediate) ? a == UINT_TYPE
+                                        : (a->kind == TYPE_POINTER || a->kind == TYPE_BUFFER) && a->element == result;
     case OP_LOAD: return a == result;
     case OP_STORE: return a == b && (!inst->immediate || (a->kind == TYPE_VECTOR && inst->immediate >> a->rows == 0));
     case OP_CONSTRUCT: return construct_types_fit(validator, inst);

@@ -1,4 +1,5 @@
 /* What must hold of a whole stage, once its units are one: its layouts, its arrays' sizes and its use of built-ins. */
+#include "ir/layout.h"
 #include "ir/rewrite.h"
 #include "link/leaves.h"
 #include "link/linker.h"
@@ -17,11 +18,14 @@ static const struct {
                       {SWZ_STAGE_MESH, MODE_MAX_VERTICES, "layout(max_vertices = 3) out;"},
                       {SWZ_STAGE_MESH, MODE_MAX_PRIMITIVES, "layout(max_primitives = 1) out;"}};
 
+static bool is_size_specialized(const Module *module) {
+    return module->local_size[0] || module->local_size[1] || module->local_size[2];
+}
+
 static void check_local_size(const Module *module) {
     const Modes *modes = &module->modes;
     Job *job = module->job;
-    bool specialized = module->local_size[0] || module->local_size[1] || module->local_size[2];
-    bool fixed = has_mode(modes, MODE_LOCAL_SIZE_X) || specialized,
+    bool fixed = has_mode(modes, MODE_LOCAL_SIZE_X) || is_size_specialized(module),
          variable = has_mode(modes, MODE_LOCAL_SIZE_VARIABLE);
     if (fixed && variable) {
         report_error(job, at(modes->positions[MODE_LOCAL_SIZE_VARIABLE]),
@@ -31,12 +35,17 @@ static void check_local_size(const Module *module) {
     if (!fixed && !variable && !module->dialect.vulkan)
         report_error(job, at(module->main->position),
                      "the compute shader has no local size: add one such as 'layout(local_size_x = 64) in;'");
-    if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || specialized || variable)
+}
+
+static void check_derivative_group(const Module *module) {
+    const Modes *modes = &module->modes;
+    if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || is_size_specialized(module) ||
+        has_mode(modes, MODE_LOCAL_SIZE_VARIABLE))
         return;
     uint32_t x = mode_or(modes, MODE_LOCAL_SIZE_X, 1), y = mode_or(modes, MODE_LOCAL_SIZE_Y, 1);
     bool quads = modes->values[MODE_DERIVATIVE_GROUP] == DERIVATIVE_GROUP_QUADS;
     if (quads ? (x | y) % 2 : x * y * mode_or(modes, MODE_LOCAL_SIZE_Z, 1) % 4)
-        report_error(job, at(modes->positions[MODE_DERIVATIVE_GROUP]), "this derivative group needs %s",
+        report_error(module->job, at(modes->positions[MODE_DERIVATIVE_GROUP]), "this derivative group needs %s",
                      quads ? "an even local size in x and y" : "a local size that is a multiple of 4");
 }
 
@@ -68,6 +77,7 @@ void check_stage_layout(Module *module) {
                          required_modes[i].example);
     if (module->stage == SWZ_STAGE_COMPUTE)
         check_local_size(module);
+    check_derivative_group(module);
     if (module->stage == SWZ_STAGE_GEOMETRY)
         check_streams(module);
 }
@@ -139,7 +149,10 @@ static const Type *sized_block(Module *module, const Variable *variable, const T
             members = arena_copy(module->arena, block->members, block->length * sizeof *members);
         members[i].type = type;
     }
-    return members ? block_type(module, block->name, members, block->length, block->packing) : block;
+    if (!members)
+        return block;
+    report_overlaps(module->job, members, block->length, block->packing);
+    return block_type(module, block->name, members, block->length, block->packing);
 }
 
 static const Type *sized_type(Module *module, const Variable *variable) {

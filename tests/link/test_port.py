@@ -6,6 +6,7 @@ import unittest
 from dataclasses import replace
 
 from tests.conformance import compiler
+from tests.language.checking import diagnose
 from tests.link.harness import LinkTest, shaders
 from tests.support import opengl, vulkan
 from tests.support.gl_api import gl
@@ -358,3 +359,39 @@ class Packing(PortTest):
 
 if __name__ == "__main__":
     unittest.main()
+
+
+class SamplerParameters(PortTest):
+    LAYERS = """struct Layer { sampler2D image; vec2 shift; }; struct Stack { float gain; Layer layers[2]; };
+        uniform Stack stack;
+        void move(inout vec2 shift) { shift.y += 0.25; }
+        """
+
+    def sources(self, text):
+        return shaders(330, vert=FLAT, frag="in vec2 uv; out vec4 colour;" + self.LAYERS + text)
+
+    def test_the_other_members_are_copied(self):
+        changing = self.sources("""
+            vec4 look(Stack own) {
+                vec4 sum = vec4(0);
+                for (int i = 0; i < 2; i++) {
+                    sum += own.gain * texture(own.layers[1].image, uv + own.layers[i].shift);
+                    own.gain *= 0.5;
+                    move(own.layers[1 - i].shift);
+                }
+                return sum;
+            }
+            void main() { colour = (look(stack) + look(stack)) * stack.gain; }""")
+        # Mesa makes no copy of such a parameter, so it draws the same thing without one.
+        plain = self.sources("""
+            vec4 at(int i, vec2 more) { return texture(stack.layers[1].image, uv + stack.layers[i].shift + more); }
+            void main() { colour = (2.0 * at(0, vec2(0)) + at(1, vec2(0, 0.25))) * stack.gain * stack.gain; }""")
+        scene = replace(SQUARE, textures={"stack.layers[1].image": CHECKS}, uniforms={
+            "stack.gain": (0.5,), "stack.layers[0].shift": (0.25, 0), "stack.layers[1].shift": (0, 0.125)})
+        expected = opengl.Program(plain).run(scene)
+        for result in self.ported_results(changing, scene):
+            compare(result, expected)
+
+    def test_a_changed_one_cannot_be_passed_on(self):
+        text = "#version 330\n" + self.LAYERS + "void g(Stack s) {} void f(Stack s) { s.gain = 1.0; g(s); }"
+        self.assertIn("not implemented", diagnose(text, "frag", "--dialect", "opengl")[0]["message"])

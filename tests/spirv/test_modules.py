@@ -67,6 +67,11 @@ class Layouts(Case):
             self.assertEqual((bool(copied[0]), *copied[1:]), (True, 1, 2, 3, 4, 5, 6))
             self.assertEqual(changed, (0, 1, 2, 3, 4, 7, 6))
 
+    def test_a_vector_s_offset_moves_up_to_its_alignment(self):
+        listing = self.listing("layout(binding = 0) buffer Data { layout(offset = 4) vec3 a; float b; };"
+                               "void main() { b = a.x; }")
+        self.assertEqual(re.findall(r"Offset (\d+)", listing), ["16", "28"])
+
     def test_accesses_through_a_reference_state_their_alignment(self):
         listing = self.listing("#extension GL_EXT_buffer_reference : require\n" + COMPUTE + """
             layout(buffer_reference) buffer Node;
@@ -182,6 +187,59 @@ class Declarations(Case):
                                            stage="vert", target="opengl"))
 
 
+class MemoryModel(Case):
+    SCOPES = "#extension GL_KHR_memory_scope_semantics : require\n"
+    MODEL = "#pragma use_vulkan_memory_model\n"
+    NODES = SCOPES + """#extension GL_EXT_buffer_reference2 : require
+        layout(buffer_reference) buffer Node;
+        layout(buffer_reference) buffer Node { int a; workgroupcoherent Node next; };
+        layout(push_constant) uniform Start { Node plain; volatile Node changing; };
+        void set(const devicecoherent Node node) { node.a = 1; }
+        """
+
+    def test_qualifiers_of_a_reference_reach_its_accesses(self):
+        available = r"Aligned\|MakePointerAvailable\|NonPrivatePointer \d+ %u?int_"
+        for body, operands in (("plain.a = 1;", r"Aligned \d+"),
+                               ("coherent Node node = plain; node.a = 1;", available + "5"),
+                               ("coherent Node node = plain; node[3].a = 1;", available + "5"),
+                               ("plain.next.a = 1;", available + "2"),
+                               ("set(plain);", available + "1"),
+                               ("changing.a = 1;", r"Volatile\|" + available + "5")):
+            for level in ("-O0", "-O"):
+                with self.subTest(body, level=level):
+                    text = f"{self.MODEL}{self.NODES}void main() {{ {body} }}"
+                    self.assertRegex(self.listing(text, level, target="vulkan1.2"), rf"OpStore \S+ %int_1 {operands}\n")
+
+    def test_volatile_accesses_through_a_reference_all_stay(self):
+        listing = self.listing(self.NODES + "void main() { volatile Node node = plain; node.a = 1; node.a = node.a; }",
+                               target="vulkan1.2")
+        self.assertEqual(re.findall(r"(Op\w+) .*Volatile\|Aligned", listing), ["OpStore", "OpLoad", "OpStore"])
+
+    def test_scopes_and_semantics_become_what_vulkan_allows(self):
+        device, workgroup, acquire, release, both, buffer = 1, 2, 2, 4, 8, 0x40
+        for stage, call, expected in (
+            ("comp", "atomicLoad(n, gl_ScopeDevice, 0, gl_SemanticsAcquire)", [device, buffer | acquire]),
+            ("comp", "atomicLoad(n, gl_ScopeDevice, gl_StorageSemanticsBuffer, 0)", [device, 0]),
+            ("comp", f"atomicLoad(n, gl_ScopeInvocation, {buffer}, {acquire})", [device, buffer | acquire]),
+            ("comp", f"atomicCompSwap(n, 7, 7, gl_ScopeDevice, {buffer}, {release}, {buffer}, {acquire})",
+             [device, buffer | both, buffer | acquire, 7, 7]),
+            ("comp", "controlBarrier(gl_ScopeWorkgroup, gl_ScopeDevice, gl_StorageSemanticsBuffer, 0)",
+             [workgroup, device, 0]),
+            ("comp", "atomicLoad(n, gl_ScopeWorkgroup, 0, 0)", [workgroup, 0]),
+            ("frag", "atomicLoad(n, gl_ScopeWorkgroup, 0, 0)", [device, 0]),
+        ):
+            with self.subTest(call, stage=stage):
+                listing = self.listing(f"{self.SCOPES}layout(binding = 0) buffer Data {{ int n; }};"
+                                       f"void main() {{ {call}; }}", "-O0", stage=stage)
+                line = re.search(r"Op(Atomic|ControlBarrier).*", listing)[0]
+                self.assertEqual([int(number) for number in re.findall(r"%u?int_(\d+)", line)], expected)
+
+    def test_coherence_is_widened_where_there_are_no_workgroups(self):
+        listing = self.listing(self.MODEL + self.NODES + "void main() { plain.next.a = 1; }", stage="frag",
+                               target="vulkan1.2")
+        self.assertRegex(listing, r"OpStore .* %u?int_5\n")
+
+
 class OpenGl(Case):
     def test_a_struct_that_stages_share_keeps_its_locations_and_values(self):
         head = ("#version 450\nstruct Light { float gain[2]; vec2 at; };\nlayout(location = 4) uniform Light lights[2]"
@@ -225,6 +283,18 @@ class Code(Case):
         self.assertNotIn("OpUConvert", self.listing(text % ""))
         self.assertRegex(self.listing(text % "#pragma promote_uint32_indices"),
                          r"(%\w+) = OpUConvert %ulong .*\n.*OpAccessChain .* \1\n")
+
+    def test_a_mesh_s_counts_stay_within_its_maxima(self):
+        listing = self.listing("""#extension GL_EXT_mesh_shader : require
+            layout(local_size_x = 1) in; layout(points, max_vertices = 8, max_primitives = 2) out;
+            void main() { uint count = 5; SetMeshOutputsEXT(count, count); }""", stage="mesh", target="vulkan1.2")
+        self.assertIn("OpSetMeshOutputsEXT %uint_5 %uint_2", listing)
+
+    def test_an_empty_mesh_has_room_for_one(self):
+        listing = self.listing("#extension GL_EXT_mesh_shader : require\n" + COMPUTE
+                               + "layout(points, max_vertices = 0, max_primitives = 0) out; void main() {}",
+                               stage="mesh", target="vulkan1.2")
+        self.assertIn("OutputVertices 1", listing)
 
     def test_a_reordering_hint_follows_the_payload(self):
         source = self.source("""#extension GL_EXT_ray_tracing : require
@@ -278,6 +348,42 @@ class Refusals(Case):
              "void main() { gl_Position = texture(s[1][1], vec2(0)); }"),
             ("an input or output of type 'Node'", "vert", "#extension GL_EXT_buffer_reference : require\n"
              "layout(buffer_reference) buffer Node { vec4 v; }; layout(location = 0) out Node n; void main() {}"),
+            ("for 16-bit inputs", "frag", "#extension GL_AMD_gpu_shader_half_float : require\n"
+             "layout(location = 0) in float16_t h; void main() { gl_FragDepth = interpolateAtCentroid(h); }"),
+            ("execution scope", "comp", MemoryModel.SCOPES + "void main() { controlBarrier(1, 1, 0, 0); }"),
+            ("gl_ScopeSubgroup in this stage", "frag",
+             MemoryModel.SCOPES + "void main() { controlBarrier(gl_ScopeWorkgroup, 1, 0, 0); }"),
+            ("a control barrier in this stage", "frag",
+             MemoryModel.SCOPES + "void main() { controlBarrier(gl_ScopeSubgroup, 1, 0, 0); }"),
+            ("states no format", "comp", "#extension GL_EXT_shader_image_load_formatted : require\n"
+             "layout(binding = 0) uniform iimage2D i; void main() { imageAtomicAdd(i, ivec2(0), 1); }"),
+            ("a uniform block's unsized array", "frag", "#extension GL_EXT_uniform_buffer_unsized_array : require\n"
+             "layout(binding = 0) uniform Data { vec4 a[]; }; void main() { gl_FragDepth = a[int(gl_FragCoord.x)].x"
+             " + a.length(); }"),
+            ("an even local size", "task", "#extension GL_EXT_mesh_shader : require\n"
+             "#extension GL_KHR_compute_shader_derivatives : require\n"
+             "layout(derivative_group_quadsKHR) in; void main() { EmitMeshTasksEXT(1, 1, 1); }"),
+            ("'b' overlaps 'a'", "comp",
+             "layout(binding = 0) buffer Data { float a[]; layout(offset = 8) float b; }; void main() { a[2] = b; }"),
         ):
             with self.subTest(words):
                 self.assertIn(words, compiler.refusal("compile", self.source(text, stage), "-o", self.module))
+
+    def test_by_name_for_a_later_vulkan(self):
+        for words, stage, extensions, text in (
+            ("a read of a mesh shader's output", "mesh", "EXT_mesh_shader",
+             "layout(points, max_vertices = 2, max_primitives = 2) out; layout(location = 0) out vec4 a[];"
+             "void main() { a[0] = a[1]; }"),
+            ("an unsized array in a shader record", "rgen", "EXT_ray_tracing",
+             "layout(shaderRecordEXT) buffer Record { int a[]; }; layout(binding = 0) buffer Data { int n; };"
+             "void main() { n = a[n]; }"),
+            ("a shared buffer reference", "comp", "EXT_buffer_reference EXT_null_initializer",
+             "layout(buffer_reference) buffer Node { int a; }; shared Node node = {}; void main() { node.a = 1; }"),
+            ("a matrix of gl_ScopeWorkgroup", "frag", "KHR_cooperative_matrix KHR_memory_scope_semantics",
+             "layout(binding = 0) buffer Data { float f[]; }; void main() {"
+             "coopMatStore(coopmat<float, gl_ScopeWorkgroup, 16, 16, gl_MatrixUseA>(1), f, 0, 16, 0); }"),
+        ):
+            with self.subTest(words):
+                head = "".join(f"#extension GL_{name} : require\n" for name in extensions.split())
+                source = self.source(head + text, stage)
+                self.assertIn(words, compiler.refusal("compile", source, "--target", "vulkan1.2", "-o", self.module))

@@ -281,7 +281,7 @@ static Id compute_specially(Writer *writer, const Inst *inst, const Type *first,
     case OP_INTERPOLATE_AT_OFFSET:
         spirv_capability(writer, SpvCapabilityInterpolationFunction);
         if (first->scalar == SCALAR_HALF)
-            spirv_extension(writer, "SPV_AMD_gpu_shader_half_float");
+            spirv_refuse(writer, "interpolation functions for 16-bit inputs");
         return 0;
     default: break;
     }

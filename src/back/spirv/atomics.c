@@ -40,17 +40,31 @@ static void require_capabilities(Writer *writer, const Type *type, SpvOp op) {
         spirv_capability(writer, SpvCapabilityInt64Atomics);
 }
 
-static Id semantics_operand(Writer *writer, Value semantics, uint32_t implied) {
-    if (semantics && !is_constant(writer->module, semantics))
-        return spirv_value(writer, semantics);
-    return spirv_semantics(writer, implied | (semantics ? (uint32_t)constant_integer(writer->module, semantics) : 0));
+static uint32_t stated_or(const Writer *writer, Value value, uint32_t otherwise) {
+    return value ? (uint32_t)constant_integer(writer->module, value) : otherwise;
 }
 
-static Id scope_operand(Writer *writer, Value scope) {
-    if (!scope)
-        return spirv_scope(writer, SpvScopeQueueFamily);
-    return is_constant(writer->module, scope) ? spirv_scope(writer, (uint32_t)constant_integer(writer->module, scope))
-                                              : spirv_value(writer, scope);
+/* Vulkan wants some storage with each order. Drivers take an atomic's own as implied. */
+static uint32_t semantics_of(const Writer *writer, const Slot *place, Value stated) {
+    uint32_t semantics = stated_or(writer, stated, 0);
+    if (writer->memory_model && place->flags & QUALIFIER_VOLATILE)
+        semantics |= SpvMemorySemanticsVolatileMask;
+    if (!(semantics & SEMANTICS_ORDERS))
+        return semantics & ~(uint32_t)SEMANTICS_STORAGE;
+    if (semantics & SEMANTICS_STORAGE)
+        return semantics;
+    switch (place->storage_class) {
+    case SpvStorageClassImage: return semantics | SpvMemorySemanticsImageMemoryMask;
+    case SpvStorageClassWorkgroup:
+    case SpvStorageClassTaskPayloadWorkgroupEXT: return semantics | SpvMemorySemanticsWorkgroupMemoryMask;
+    default: return semantics | SpvMemorySemanticsUniformMemoryMask;
+    }
+}
+
+/* A comparison that succeeds must order all that a failing one does. */
+static uint32_t at_least(uint32_t semantics, uint32_t unequal) {
+    uint32_t both = semantics | unequal, orders = both & SEMANTICS_ORDERS;
+    return orders & (orders - 1) ? (both & ~orders) | SpvMemorySemanticsAcquireReleaseMask : both;
 }
 
 Id spirv_atomic(Writer *writer, const Inst *inst) {
@@ -69,14 +83,14 @@ Id spirv_atomic(Writer *writer, const Inst *inst) {
         spirv_refuse(writer, "this atomic operation");
     require_capabilities(writer, type, op);
 
-    uint32_t words[7] = {spirv_type(writer, type), spirv_value(writer, values[PLACE]),
-                         scope_operand(writer, values[SCOPE])};
-    uint32_t count = 3;
-    bool is_volatile = writer->memory_model && spirv_slot(writer, values[PLACE])->flags & QUALIFIER_VOLATILE;
-    uint32_t implied = is_volatile ? SpvMemorySemanticsVolatileMask : 0;
-    words[count++] = semantics_operand(writer, values[SEMANTICS], implied);
+    uint32_t words[7] = {spirv_type(writer, type), spirv_value(writer, values[PLACE])}, count = 2;
+    const Slot *place = spirv_slot(writer, values[PLACE]);
+    uint32_t unequal = semantics_of(writer, place, values[UNEQUAL_SEMANTICS]);
+    uint32_t semantics = at_least(semantics_of(writer, place, values[SEMANTICS]), unequal);
+    words[count++] = spirv_memory_scope(writer, stated_or(writer, values[SCOPE], SpvScopeQueueFamily), semantics);
+    words[count++] = spirv_semantics(writer, semantics);
     if (atomic == ATOMIC_COMPARE_EXCHANGE)
-        words[count++] = semantics_operand(writer, values[UNEQUAL_SEMANTICS], implied);
+        words[count++] = spirv_semantics(writer, unequal | (semantics & SpvMemorySemanticsVolatileMask));
     if (values[DATA])
         words[count++] = spirv_value(writer, values[DATA]);
     if (values[COMPARATOR])

@@ -84,7 +84,26 @@ Id spirv_scope(Writer *writer, uint32_t scope) {
     return spirv_index(writer, scope == SpvScopeQueueFamily && !writer->memory_model ? SpvScopeDevice : scope);
 }
 
+/* Vulkan, "Standalone SPIR-V Validation". */
+static bool allows_memory_scope(const Writer *writer, uint32_t scope, uint32_t semantics) {
+    swz_stage stage = writer->module->stage;
+    switch (scope) {
+    case SpvScopeInvocation: return !(semantics & SEMANTICS_ORDERS);
+    case SpvScopeSubgroup: return writer->version >= 130;
+    case SpvScopeWorkgroup: return stage == SWZ_STAGE_TESS_CONTROL ? writer->memory_model : stage_has_workgroups(stage);
+    case SpvScopeShaderCallKHR: return stage >= SWZ_STAGE_RAY_GENERATION;
+    default: return true;
+    }
+}
+
+Id spirv_memory_scope(Writer *writer, uint32_t scope, uint32_t semantics) {
+    return spirv_scope(writer, allows_memory_scope(writer, scope, semantics) ? scope : SpvScopeQueueFamily);
+}
+
 Id spirv_semantics(Writer *writer, uint32_t semantics) {
+    /* Without an order, storage means nothing, and Vulkan bars naming any. */
+    if (!(semantics & SEMANTICS_ORDERS))
+        semantics &= ~(uint32_t)SEMANTICS_STORAGE;
     if (!writer->memory_model && semantics & (SpvMemorySemanticsMakeAvailableMask | SpvMemorySemanticsMakeVisibleMask |
                                               SpvMemorySemanticsVolatileMask | SpvMemorySemanticsOutputMemoryMask))
         fail(writer->job, at(writer->position), "these memory semantics need '#pragma use_vulkan_memory_model'");

@@ -18,6 +18,7 @@ typedef enum Recipe {
     RECIPE_SPLIT_BARRIER, /* the row's number is its ordering, where the call states none */
     RECIPE_INTERLOCK,
     RECIPE_HELPER,
+    RECIPE_MESH_COUNTS,
     RECIPE_FRAGMENT,
     RECIPE_DOT,
     RECIPE_SATURATE,
@@ -124,16 +125,29 @@ static void draft_barrier(Draft *draft) {
     add(draft, spirv_semantics(writer, memory ? memory | SpvMemorySemanticsAcquireReleaseMask : 0));
 }
 
+static Id execution_scope(Writer *writer, uint32_t scope) {
+    if (scope != SpvScopeSubgroup && (scope != SpvScopeWorkgroup || !stage_has_workgroups(writer->module->stage)))
+        fail(writer->job, at(writer->position), "the execution scope of a barrier must be gl_ScopeSubgroup%s",
+             stage_has_workgroups(writer->module->stage) ? " or gl_ScopeWorkgroup" : " in this stage");
+    if (!stage_has_workgroups(writer->module->stage))
+        spirv_need_version(writer, 130, "a control barrier in this stage");
+    return spirv_scope(writer, scope);
+}
+
+/* ([execution scope,] memory scope, storage, semantics) */
 static void draft_stated_barrier(Draft *draft) {
     Writer *writer = draft->writer;
     unsigned scopes = draft->inst->count - 2;
+    uint32_t semantics = known_argument(draft, scopes) | known_argument(draft, scopes + 1);
     FOR_RANGE (i, scopes) {
-        if (is_constant(writer->module, operand(draft->inst, i)))
-            add(draft, spirv_scope(writer, known_argument(draft, i)));
-        else
+        if (!is_constant(writer->module, operand(draft->inst, i)))
             add_argument(draft, i);
+        else if (i + 1 < scopes)
+            add(draft, execution_scope(writer, known_argument(draft, i)));
+        else
+            add(draft, spirv_memory_scope(writer, known_argument(draft, i), semantics));
     }
-    add(draft, spirv_semantics(writer, known_argument(draft, scopes) | known_argument(draft, scopes + 1)));
+    add(draft, spirv_semantics(writer, semantics));
 }
 
 static void draft_split_barrier(Draft *draft) {
@@ -297,6 +311,24 @@ static void draft_matrix_product(Draft *draft) {
         add(draft, mask);
 }
 
+/* ---- Meshes ---- */
+
+/* A constant above the declared maximum is invalid. Folding can give one in code that never runs, so it is no error. */
+static void draft_mesh_counts(Draft *draft) {
+    static const uint8_t maxima[] = {MODE_MAX_VERTICES, MODE_MAX_PRIMITIVES};
+    Writer *writer = draft->writer;
+    FOR_RANGE (i, COUNT_OF(maxima)) {
+        uint32_t most = (uint32_t)writer->module->modes.values[maxima[i]];
+        if (!is_constant(writer->module, operand(draft->inst, i)) || known_argument(draft, i) <= most) {
+            add_argument(draft, i);
+            continue;
+        }
+        report_warning(writer->job, at(writer->position), "this count is above the %s, so %lu is used instead",
+                       mode_description(maxima[i]), (unsigned long)most);
+        add(draft, spirv_uint(writer, most));
+    }
+}
+
 /* ---- Rays ---- */
 
 /* Flags are values like any other, so the extensions that define them stand for their use. */
@@ -401,6 +433,7 @@ static void draft_operands(Draft *draft) {
     case RECIPE_STATED_BARRIER: draft_stated_barrier(draft); return;
     case RECIPE_SPLIT_BARRIER: draft_split_barrier(draft); return;
     case RECIPE_FRAGMENT: draft_fragment_fetch(draft); return;
+    case RECIPE_MESH_COUNTS: draft_mesh_counts(draft); return;
     case RECIPE_DOT: draft_dot(draft); return;
     case RECIPE_WITH_LITERAL: draft_with_literal(draft); return;
     case RECIPE_REORDERED: add_in_order(draft, draft->row.number); return;

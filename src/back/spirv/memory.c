@@ -162,6 +162,8 @@ static Id write_texel_pointer(Writer *writer, const Inst *inst) {
     Id sample = inst->few[2] ? spirv_value(writer, inst->few[2]) : spirv_index(writer, 0);
     if (spirv_slot(writer, inst->few[0])->flags & QUALIFIER_DESCRIPTOR_HEAP)
         return spirv_heap_texel(writer, inst, sample);
+    if (writer->vulkan_version && !spirv_slot(writer, inst->few[0])->form.format)
+        spirv_refuse(writer, "an atomic operation on an image that states no format");
     Id type = spirv_pointer_type(writer, SpvStorageClassImage, spirv_type(writer, inst->type));
     return SPIRV_RESULT(writer, SpvOpImageTexelPointer, type, spirv_value(writer, inst->few[0]),
                         spirv_value(writer, inst->few[1]), sample);
@@ -196,11 +198,12 @@ void spirv_place(Writer *writer, Value value) {
     Value parent = inst->few[0];
     const Type *whole = spirv_inst(writer, parent)->type;
     if (UNLIKELY(inst->op == OP_DEREFERENCE && whole->kind != TYPE_POINTER)) {
-        *slot = (inst->immediate ? spirv_enter_heap_block : spirv_enter_buffer)(writer, inst);
+        *slot = (is_heap(inst->immediate) ? spirv_enter_heap_block : spirv_enter_buffer)(writer, inst);
         return;
     }
     if (inst->op == OP_DEREFERENCE) {
         *slot = (Slot){.id = spirv_value(writer, parent),
+                       .flags = inst->immediate,
                        .form = block_form(inst->type),
                        .storage_class = SpvStorageClassPhysicalStorageBuffer,
                        .alignment = (uint16_t)MIN(whole->length, MOST_ALIGNMENT)};
@@ -230,6 +233,8 @@ Id spirv_array_length(Writer *writer, const Inst *inst) {
     }
     if (member->op != OP_MEMBER)
         spirv_refuse(writer, "the length of an unsized array of resources");
+    if (place_storage(writer->function, inst->few[0]) == STORAGE_UNIFORM)
+        spirv_refuse(writer, "the length of a uniform block's unsized array");
     const Type *type = scalar_type(scalar_bits(inst->type->scalar) == 64 ? SCALAR_UINT64 : SCALAR_UINT);
     Id length = SPIRV_RESULT(writer, SpvOpArrayLength, spirv_type(writer, type), spirv_value(writer, member->few[0]),
                              member->immediate);
@@ -250,7 +255,7 @@ Id spirv_coherence(Writer *writer, uint32_t flags) {
     };
     FOR_RANGE (i, COUNT_OF(scopes))
         if (flags & scopes[i].flags)
-            return spirv_scope(writer, scopes[i].scope);
+            return spirv_memory_scope(writer, scopes[i].scope, 0);
     return 0;
 }
 
@@ -267,8 +272,9 @@ static uint32_t qualify_access(Writer *writer, const Slot *slot, const Type *typ
     }
     if (slot->flags & QUALIFIER_NONTEMPORAL && slot->storage_class != SpvStorageClassUniformConstant)
         mask |= SpvMemoryAccessNontemporalMask;
-    if (writer->memory_model && slot->flags & QUALIFIER_VOLATILE &&
-        slot->storage_class != SpvStorageClassUniformConstant)
+    /* The older model has a decoration for this, but none that follows a reference. */
+    if ((writer->memory_model || slot->storage_class == SpvStorageClassPhysicalStorageBuffer) &&
+        slot->flags & QUALIFIER_VOLATILE && slot->storage_class != SpvStorageClassUniformConstant)
         mask |= SpvMemoryAccessVolatileMask;
     if (writer->memory_model && is_shared_memory(slot->storage_class)) {
         Id scope = spirv_coherence(writer, slot->flags);
@@ -300,6 +306,9 @@ uint32_t spirv_memory_operands(Writer *writer, Value place, bool writing, uint32
 
 /* The result has the place's form. */
 static Id load_slot(Writer *writer, const Slot *slot, const Type *type) {
+    if (UNLIKELY(slot->storage_class == SpvStorageClassOutput) && writer->module->stage == SWZ_STAGE_MESH &&
+        !writer->nv_meshes)
+        spirv_refuse(writer, "a read of a mesh shader's output");
     uint32_t words[2 + MOST_MEMORY_OPERANDS] = {spirv_type_in_form(writer, type, slot->form), slot->id};
     Id id = spirv_result(writer, SpvOpLoad, words, 2 + memory_operands(writer, slot, type, false, words + 2));
     if (slot->flags & QUALIFIER_NONUNIFORM && is_opaque(type))

@@ -116,8 +116,9 @@ static void write_stated_modes(Writer *writer, const Modes *modes) {
 }
 
 static void write_count(Writer *writer, Mode mode, SpvExecutionMode execution_mode) {
+    int32_t least = writer->module->stage == SWZ_STAGE_MESH; /* Vulkan wants room even in a mesh that stays empty */
     if (has_mode(&writer->module->modes, mode))
-        SPIRV_MODE(writer, execution_mode, (uint32_t)writer->module->modes.values[mode]);
+        SPIRV_MODE(writer, execution_mode, (uint32_t)MAX(writer->module->modes.values[mode], least));
 }
 
 static void write_primitives(Writer *writer, const Modes *modes) {

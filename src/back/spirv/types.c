@@ -91,6 +91,10 @@ static Id numeric_type_id(Writer *writer, const Type *type, Form form) {
 Id spirv_cooperative_matrix_type(Writer *writer, const Type *type) {
     bool has_use = type->parameter_count == 4;
     spirv_capability(writer, has_use ? SpvCapabilityCooperativeMatrixKHR : SpvCapabilityCooperativeMatrixNV);
+    Value scope = type->parameters[0];
+    if (has_use && !stage_has_workgroups(writer->module->stage) && is_constant(writer->module, scope) &&
+        constant_integer(writer->module, scope) == SpvScopeWorkgroup)
+        spirv_refuse(writer, "a matrix of gl_ScopeWorkgroup in this stage");
     if (type->scalar == SCALAR_BFLOAT16)
         spirv_capability(writer, SpvCapabilityBFloat16CooperativeMatrixKHR);
     if (type->scalar == SCALAR_E5M2 || type->scalar == SCALAR_E4M3)
@@ -342,7 +346,10 @@ static Id declare(Writer *writer, const Type *type, Form form) {
     case TYPE_TEXTURE:
     case TYPE_IMAGE: return spirv_image_type(writer, type, form.format);
     case TYPE_SAMPLER_STATE: return spirv_declare_type(writer, SpvOpTypeSampler, NULL, 0);
-    case TYPE_BUFFER: return spirv_declare_type(writer, SpvOpTypeBufferEXT, WORDS(buffer_storage_class(type)));
+    case TYPE_BUFFER:
+        if (buffer_storage_class(type) == SpvStorageClassStorageBuffer)
+            spirv_use_storage_buffer_class(writer);
+        return spirv_declare_type(writer, SpvOpTypeBufferEXT, WORDS(buffer_storage_class(type)));
     case TYPE_TENSOR:
         spirv_capability(writer, SpvCapabilityTensorsARM);
         return spirv_declare_type(

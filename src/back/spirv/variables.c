@@ -335,8 +335,7 @@ static SpvStorageClass storage_class_of(Writer *writer, const Variable *variable
     if (variable->storage == STORAGE_UNIFORM && element->kind != TYPE_BLOCK)
         return element->kind == TYPE_ATOMIC_COUNTER ? SpvStorageClassAtomicCounter : SpvStorageClassUniformConstant;
     if (variable->storage == STORAGE_BUFFER && writer->storage_buffer_class) {
-        if (writer->version < 130)
-            spirv_extension(writer, "SPV_KHR_storage_buffer_storage_class");
+        spirv_use_storage_buffer_class(writer);
         return SpvStorageClassStorageBuffer;
     }
     if (variable->storage == STORAGE_HIT_OBJECT_ATTRIBUTE &&
@@ -380,6 +379,10 @@ void spirv_define_variable(Writer *writer, const Variable *variable) {
         slot->flags |= QUALIFIER_WORKGROUP_COHERENT;
     if (qualifiers->flags & QUALIFIER_BINDLESS)
         spirv_refuse(writer, "bindless samplers and images");
+    if (variable->storage == STORAGE_SHADER_RECORD && variable->type->contents & HOLDS_UNSIZED_ARRAY)
+        spirv_refuse(writer, "an unsized array in a shader record");
+    if (variable->storage == STORAGE_SHARED && variable->initializer && variable->type->contents & HOLDS_POINTER)
+        spirv_refuse(writer, "an initializer for a shared buffer reference");
     if (slot->form.layout != LAYOUT_VALUE) {
         if (is_narrow(variable->type))
             spirv_narrow_storage(writer, variable->type, variable->storage);

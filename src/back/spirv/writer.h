@@ -262,6 +262,22 @@ Id spirv_specialized_result(Writer *writer, SpvOp op, const uint32_t *words, uin
 Id spirv_scope(Writer *writer, uint32_t scope);
 Id spirv_semantics(Writer *writer, uint32_t semantics);
 
+/* For a scope that the source chose. Where Vulkan bars it, in this stage or with these semantics, a wider one serves.
+ */
+Id spirv_memory_scope(Writer *writer, uint32_t scope, uint32_t semantics);
+
+enum {
+    SEMANTICS_ORDERS =
+        SpvMemorySemanticsAcquireMask | SpvMemorySemanticsReleaseMask | SpvMemorySemanticsAcquireReleaseMask,
+    SEMANTICS_STORAGE = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsWorkgroupMemoryMask |
+                        SpvMemorySemanticsImageMemoryMask | SpvMemorySemanticsOutputMemoryMask
+};
+
+static inline bool stage_has_workgroups(swz_stage stage) {
+    return stage == SWZ_STAGE_COMPUTE || stage == SWZ_STAGE_TASK || stage == SWZ_STAGE_MESH ||
+           stage == SWZ_STAGE_TESS_CONTROL;
+}
+
 Id spirv_define_global(Writer *writer, Value value);
 
 static inline Slot *spirv_slot(const Writer *writer, Value value) {
@@ -302,6 +318,11 @@ void spirv_finish_narrow_types(Writer *writer);
 
 void spirv_define_variable(Writer *writer, const Variable *variable);
 void spirv_define_kept_variables(Writer *writer);
+
+static inline void spirv_use_storage_buffer_class(Writer *writer) {
+    if (writer->version < 130)
+        spirv_extension(writer, "SPV_KHR_storage_buffer_storage_class");
+}
 
 /* Of a variable, a parameter or, with an `index` other than UNSET, a member. */
 void spirv_decorate(Writer *writer, Id id, int32_t index, const uint32_t *words, uint32_t count);

@@ -61,12 +61,13 @@ static uint32_t known_semantics(const Call *call, uint32_t index, uint32_t allow
 }
 
 /* ([execution scope,] memory scope, storage, semantics) */
-static void check_scoped_barrier(const Call *call, bool only_orders_memory) {
+static void check_scoped_barrier(const Call *call, uint32_t allowed_orders) {
     Job *job = call->language->job;
     uint32_t errors_before = job->error_count, scopes = call->count - 2;
     FOR_RANGE (i, scopes)
         check_scope(call, i);
-    uint32_t semantics = known_semantics(call, scopes, SEMANTICS_ORDERS);
+    uint32_t semantics = known_semantics(call, scopes, allowed_orders);
+    bool only_orders_memory = scopes == 1;
     const char *fault =
         semantics & SEMANTICS_VOLATILE                          ? "cannot be volatile"
         : only_orders_memory && !(semantics & SEMANTICS_ORDERS) ? "needs acquire, release or acquire-release semantics"
@@ -217,8 +218,13 @@ static void check_call(const Call *call, Intrinsic intrinsic, Value *values) {
         break;
     case INTRINSIC_BEGIN_INVOCATION_INTERLOCK:
     case INTRINSIC_END_INVOCATION_INTERLOCK: check_interlock(call, intrinsic); break;
-    case INTRINSIC_CONTROL_BARRIER: check_scoped_barrier(call, false); break;
-    case INTRINSIC_SCOPED_MEMORY_BARRIER: check_scoped_barrier(call, true); break;
+    case INTRINSIC_CONTROL_BARRIER:
+    case INTRINSIC_SCOPED_MEMORY_BARRIER: check_scoped_barrier(call, SEMANTICS_ORDERS); break;
+    case INTRINSIC_BARRIER_ARRIVE:
+    case INTRINSIC_BARRIER_WAIT:
+        if (call->count)
+            check_scoped_barrier(call, intrinsic == INTRINSIC_BARRIER_WAIT ? SEMANTICS_ACQUIRE : SEMANTICS_RELEASE);
+        break;
     case INTRINSIC_DEBUG_PRINTF: check_printed(call); break;
     default: check_tensor_call(call, intrinsic, values);
     }

@@ -195,7 +195,46 @@ static void check_array_conversion(const Call *call, bool keeps_bits) {
                 last, "an array of as many bytes");
 }
 
+/* An invocation holds one row of the matrix, or one column of a matrix B: as its components, or packed in uints. */
+static void check_line_conversion(const Call *call, uint32_t array_index, uint32_t matrix_index) {
+    enum { FACTOR_LINE_BITS = 256, SCOPE_SUBGROUP = 3 };
+    Module *module = call->builder->module;
+    const Type *array = argument_type(call, array_index), *matrix = argument_type(call, matrix_index);
+    if (!require_numbers(call, array_index) || !require_family(call, true) ||
+        !require(call, array->element->scalar == matrix->scalar || array->element == UINT_TYPE, array_index,
+                 "an array of the matrix's components, or of uints") ||
+        !require(call, !known_to_differ(call, matrix->parameters[MATRIX_SCOPE], constant_uint(module, SCOPE_SUBGROUP)),
+                 matrix_index, "a matrix of gl_ScopeSubgroup") ||
+        !is_constant(module, matrix->parameters[MATRIX_USE]))
+        return;
+    int64_t use = constant_integer(module, matrix->parameters[MATRIX_USE]);
+    Value length = matrix->parameters[use == USE_B ? MATRIX_ROWS : MATRIX_COLUMNS];
+    if (!is_constant(module, length))
+        return;
+    int64_t bits = constant_integer(module, length) * scalar_bits(matrix->scalar);
+    if (require(call, use == USE_ACCUMULATOR || bits == FACTOR_LINE_BITS, matrix_index,
+                use == USE_B ? "a matrix with columns of 32 bytes" : "a matrix with rows of 32 bytes"))
+        require(call, array->specialized_length || (int64_t)array->length * scalar_bits(array->element->scalar) == bits,
+                array_index,
+                use == USE_B ? "of the size of a column of the matrix" : "of the size of a row of the matrix");
+}
+
 /* ---- All of them ---- */
+
+/* Only what goes through a tensor layout may be of any type. */
+static void check_buffers(const Call *call, bool holds_anything) {
+    FOR_RANGE (i, call->count) {
+        const Type *type = argument_type(call, i);
+        const Function *function = call->builder->function;
+        if (type->kind != TYPE_ARRAY || is_long_vector(type) || !is_place(function, call->arguments[i].value))
+            continue;
+        bool is_plain =
+            (is_scalar_or_vector(type->element) || is_long_vector(type->element)) && !(type->contents & HOLDS_BOOL);
+        require(call, is_plain || holds_anything, i, "an array of scalars or vectors of numbers");
+        require(call, place_storage(function, call->arguments[i].value) != STORAGE_TASK_PAYLOAD, i,
+                "in a buffer block or a shared variable");
+    }
+}
 
 static void check_vectors(const Call *call, uint32_t count) {
     FOR_RANGE (i, count)
@@ -232,10 +271,23 @@ static void check_shapes_agree(const Call *call, bool transposed) {
                 0, transposed ? "of the size of argument 2, transposed" : "of the size of argument 2");
 }
 
+/* (matrix, buffer, element, stride, layout) */
+static void check_interleaved_stride(const Call *call) {
+    enum { STRIDE = 3, LAYOUT, FIRST_ARM_LAYOUT = 4202 };
+    const Module *module = call->builder->module;
+    if (!is_constant(module, call->arguments[LAYOUT].value) || known_integer(call, LAYOUT) < FIRST_ARM_LAYOUT ||
+        !is_constant(module, call->arguments[STRIDE].value))
+        return;
+    uint32_t stride = known_integer(call, STRIDE);
+    require(call, stride == 1 || stride == 2 || stride == 4, STRIDE, "1, 2 or 4 for an interleaved layout");
+}
+
 static void check_matrix_call(const Call *call, Intrinsic intrinsic) {
     if (!require_family(call, intrinsic < INTRINSIC_COOP_MAT_LOAD_NV))
         return;
     switch (intrinsic) {
+    case INTRINSIC_COOP_MAT_LOAD:
+    case INTRINSIC_COOP_MAT_STORE: check_interleaved_stride(call); break;
     case INTRINSIC_COOP_MAT_MUL_ADD:
         if (require_use(call, 0, USE_A) && require_use(call, 1, USE_B) && require_use(call, 2, USE_ACCUMULATOR))
             check_product(call);
@@ -254,6 +306,11 @@ static void check_matrix_call(const Call *call, Intrinsic intrinsic) {
 }
 
 void check_tensor_call(const Call *call, Intrinsic intrinsic, Value *values) {
+    bool is_on_matrices = intrinsic >= INTRINSIC_COOP_MAT_LOAD && intrinsic <= INTRINSIC_COOP_MAT_MUL_ADD_NV;
+    if (is_on_matrices ||
+        (intrinsic >= INTRINSIC_COOP_VEC_MAT_MUL_NV && intrinsic <= INTRINSIC_COOP_VEC_REDUCE_SUM_ACCUMULATE_NV))
+        check_buffers(call, intrinsic == INTRINSIC_COOP_MAT_LOAD_TENSOR_NV ||
+                                intrinsic == INTRINSIC_COOP_MAT_STORE_TENSOR_NV);
     switch (intrinsic) {
     case INTRINSIC_SET_TENSOR_LAYOUT_BLOCK_SIZE_NV:
     case INTRINSIC_SET_TENSOR_LAYOUT_DIMENSION_NV:
@@ -272,15 +329,15 @@ void check_tensor_call(const Call *call, Intrinsic intrinsic, Value *values) {
     case INTRINSIC_COOP_VEC_REDUCE_SUM_ACCUMULATE_NV: check_vectors(call, 1); break;
     case INTRINSIC_BITCAST_QCOM: check_array_conversion(call, true); break;
     case INTRINSIC_EXTRACT_SUB_ARRAY_QCOM: check_array_conversion(call, false); break;
-    case INTRINSIC_VECTOR_TO_COOPMAT_QCOM: require_numbers(call, 0); break;
-    case INTRINSIC_COOPMAT_TO_VECTOR_QCOM: require_numbers(call, 1); break;
+    case INTRINSIC_VECTOR_TO_COOPMAT_QCOM: check_line_conversion(call, 0, 1); break;
+    case INTRINSIC_COOPMAT_TO_VECTOR_QCOM: check_line_conversion(call, 1, 0); break;
     case INTRINSIC_TENSOR_READ_ARM: check_tensor_transfer(call, true); break;
     case INTRINSIC_TENSOR_WRITE_ARM: check_tensor_transfer(call, false); break;
     case INTRINSIC_TENSOR_SIZE_ARM:
         require(call, known_integer(call, 1) < argument_type(call, 0)->length, 1, "below the tensor's rank");
         break;
     default:
-        if (intrinsic >= INTRINSIC_COOP_MAT_LOAD && intrinsic <= INTRINSIC_COOP_MAT_MUL_ADD_NV)
+        if (is_on_matrices)
             check_matrix_call(call, intrinsic);
     }
 }

@@ -1,6 +1,4 @@
 /* Interface blocks (GLSL 4.60, 4.3.9 and 4.4.5), and buffer references (GL_EXT_buffer_reference). */
-#include <stdlib.h>
-
 #include "front/decl/declaration.h"
 #include "ir/layout.h"
 
@@ -65,19 +63,29 @@ static void check_alignment(Parser *parser, const Specifiers *specifiers, Slot s
         complain(parser, at(given->position), "'%s' must be a power of two", given->name);
 }
 
-static void check_member_offset(Parser *parser, Block *block, const Declarator *member) {
+/* glslang moves a vector that is aligned only to its component, and hosts have come to match that. */
+static bool moves_vector(const Parser *parser, const Declarator *member, uint32_t offset) {
+    return is_vulkan(parser) && member->type->kind == TYPE_VECTOR && member->storage != STORAGE_PUSH_CONSTANT &&
+           offset % type_extent(member->type, PACKING_SCALAR, false).alignment == 0;
+}
+
+static void check_member_offset(Parser *parser, Block *block, Declarator *member) {
     Range range = slot_range(member->specifiers, SLOT_OFFSET);
     uint32_t offset = (uint32_t)member->qualifiers.offset;
-    /* Vulkan lets a vector be aligned to its component, and members come in any order. */
-    const Type *aligned =
-        is_vulkan(parser) && member->type->kind == TYPE_VECTOR ? scalar_type(member->type->scalar) : member->type;
-    uint32_t alignment = type_extent(aligned, block->packing, member->qualifiers.flags & QUALIFIER_ROW_MAJOR).alignment;
+    uint32_t alignment =
+        type_extent(member->type, block->packing, member->qualifiers.flags & QUALIFIER_ROW_MAJOR).alignment;
     if (!is_vulkan(parser) && !need_feature(parser, FEATURE_ENHANCED_LAYOUTS, range))
         return;
+    if (offset % alignment && moves_vector(parser, member, offset)) {
+        offset = (uint32_t)MIN(round_up(offset, alignment), INT32_MAX);
+        member->qualifiers.offset = (int32_t)offset;
+        disapprove(parser, range, "this offset is not a multiple of %lu, the member's alignment, so it becomes %lu",
+                   (unsigned long)alignment, (unsigned long)offset);
+    }
     if (offset % alignment)
         complain(parser, range, "this offset must be a multiple of %lu, the member's alignment",
                  (unsigned long)alignment);
-    else if (offset < block->end && is_vulkan(parser))
+    else if (offset < block->end && is_vulkan(parser)) /* which lets members come in any order */
         block->out_of_order = true;
     else if (offset < block->end)
         complain(parser, range, "this offset is before the end of the member above, at %lu", (unsigned long)block->end);
@@ -134,32 +142,6 @@ static void check_block_member(Parser *parser, Declarator *member, void *user) {
         check_varying_member(parser, block, member);
     else
         check_memory_member(parser, block, member);
-}
-
-typedef struct Span {
-    uint32_t first, end, member;
-} Span;
-
-static int compare_spans(const void *left, const void *right) {
-    const Span *a = left, *b = right;
-    return a->first != b->first ? (a->first > b->first) - (a->first < b->first)
-                                : (a->member > b->member) - (a->member < b->member);
-}
-
-static void check_overlaps(Parser *parser, const Block *block, const Members *members) {
-    Span *spans = NEW_UNINITIALIZED(parser->scratch, Span, members->count);
-    uint32_t end = 0;
-    FOR_RANGE (i, members->count) {
-        uint32_t first = place_member(&members->items[i], block->packing, false, &end);
-        spans[i] = (Span){first, is_unsized_array(members->items[i].type) ? UINT32_MAX : end, i};
-    }
-    qsort(spans, members->count, sizeof *spans, compare_spans);
-    for (uint32_t i = 1; i < members->count; i++) {
-        const Member *member = &members->items[spans[i].member];
-        if (spans[i].first < spans[i - 1].end)
-            complain(parser, at(member->position), "'%s' overlaps '%s'; change its offset", member->name,
-                     members->items[spans[i - 1].member].name);
-    }
 }
 
 static void check_unsized_members(Parser *parser, const Block *block, const Members *members) {
@@ -344,7 +326,7 @@ static const Type *parse_block_type(Parser *parser, Block *block, const char *na
     Members members = parse_members(parser, check_block_member, block);
     check_unsized_members(parser, block, &members);
     if (block->out_of_order)
-        check_overlaps(parser, block, &members);
+        report_overlaps(parser->job, members.items, members.count, block->packing);
     const Type *type = block_type(parser->module, name, members.items, members.count, block->packing);
     check_type_size(parser, type, block->name_range);
     if (block->end == INT32_MAX)

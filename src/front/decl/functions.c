@@ -298,11 +298,13 @@ static void define_function(Parser *parser, const Prototype *prototype, Overload
     if (is_main(prototype))
         parser->module->main = function;
     parser->function = function;
-    parser->has_returned = false;
+    parser->has_returned = parser->assigns_opaque_parameter = false;
     Scope scope = enter_scope(parser);
     begin_body(parser, function);
     parse_function_body(parser);
     end_body(parser, function, errors_before);
+    if (UNLIKELY(parser->assigns_opaque_parameter) && !parser->job->error_count)
+        copy_assigned_parameters(function);
     leave_scope(parser, scope);
     parser->function = NULL;
     parser->builder = globals;

@@ -5,10 +5,12 @@
 enum { PRIVATE_FLAGS = QUALIFIER_PRECISE | QUALIFIER_NONUNIFORM };
 
 void check_storable(Parser *parser, const Declarator *declarator) {
-    if (without_arrays(declarator->type)->kind == TYPE_COOPERATIVE_MATRIX)
+    if (without_arrays(declarator->type)->kind == TYPE_BLOCK) /* its members have been checked */
+        return;
+    if (declarator->type->contents & HOLDS_COOPERATIVE_MATRIX)
         complain(parser, declarator->range, "a cooperative matrix cannot be '%s'; load and store it with its functions",
                  storage_keyword(declarator->storage));
-    else if (declarator->type->contents & HOLDS_SUB_BYTE && without_arrays(declarator->type)->kind != TYPE_BLOCK)
+    else if (declarator->type->contents & HOLDS_SUB_BYTE)
         complain(parser, declarator->range, "a 4- or 6-bit float cannot be '%s'; pack it into an integer",
                  storage_keyword(declarator->storage));
 }

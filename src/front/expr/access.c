@@ -68,6 +68,7 @@ Expr *make_name(Parser *parser, Identifier *identifier, Range range) {
     Expr *expr = value_expr(parser, symbol->value, range);
     expr->precision = symbol->precision;
     expr->symbol = symbol;
+    expr->qualifiers = symbol->flags & QUALIFIERS_ACCESS;
     if (symbol->is_parameter)
         expr->flags = EXPR_VARIES | (symbol->flags & QUALIFIER_NONUNIFORM ? EXPR_NONUNIFORM : 0);
     return expr;
@@ -150,8 +151,8 @@ static Expr *make_dereference(Parser *parser, Expr *pointer) {
         new_operation(parser, EXPR_DEREFERENCE, OP_DEREFERENCE, pointer->type->element, pointer->range, pointer);
     block->flags = EXPR_VARIES | EXPR_IN_PLACE | (pointer->flags & EXPR_HAS_EFFECTS);
     block->cost = COST_UNSAFE;
-    if (pointer->type->kind == TYPE_BUFFER)
-        block->qualifiers = pointer->qualifiers & QUALIFIERS_MEMORY;
+    block->qualifiers =
+        pointer->qualifiers & (pointer->type->kind == TYPE_BUFFER ? QUALIFIERS_MEMORY : QUALIFIERS_ACCESS);
     return block;
 }
 
@@ -269,8 +270,12 @@ Expr *make_index(Parser *parser, Expr *base, Expr *index, Range range) {
         return REJECT(parser, index->range, "an index must be an integer, not '%s'; convert it with int(...)",
                       spell(parser, index->type));
     excuse_reading(parser, index);
-    if (type->kind == TYPE_POINTER)
-        return make_binary(parser, &(Token){.kind = TOKEN_PLUS, .position = index->range.first}, base, index);
+    if (type->kind == TYPE_POINTER) {
+        uint32_t access = base->qualifiers & QUALIFIERS_ACCESS;
+        Expr *moved = make_binary(parser, &(Token){.kind = TOKEN_PLUS, .position = index->range.first}, base, index);
+        moved->qualifiers = access;
+        return moved;
+    }
     if (type->kind != TYPE_ARRAY && type->kind != TYPE_VECTOR && type->kind != TYPE_MATRIX &&
         type->kind != TYPE_COOPERATIVE_MATRIX)
         return REJECT(parser, base->range, "'%s' cannot be indexed; only arrays, vectors and matrices can",

@@ -100,7 +100,8 @@ Target emit_target(Parser *parser, const Expr *expr) {
         expr->kind == EXPR_MEMBER ? emit_place(parser, expr->first) : emit_value(parser, expr->first, PRECISION_NONE);
     Builder *builder = builder_at(parser, expr, expr->precision);
     return (Target){expr->kind == EXPR_MEMBER ? build_member(builder, base, expr->index)
-                                              : build1(builder, OP_DEREFERENCE, expr->type, base)};
+                                              : build_unfolded(builder, OP_DEREFERENCE, expr->type,
+                                                               expr->qualifiers & QUALIFIERS_ACCESS, &base, 1)};
 }
 
 static Value component_place(Parser *parser, Target target) {

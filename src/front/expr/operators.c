@@ -188,8 +188,8 @@ static Expr *make_equality(Parser *parser, Op op, Expr *left, Expr *right) {
     if (is_numeric(left->type) && left->type->rows == right->type->rows && left->type->columns == right->type->columns)
         unify_scalars(parser, left, right);
     const Type *type = left->type;
-    if (type != right->type || type->contents & (HOLDS_OPAQUE | HOLDS_POINTER | HOLDS_SPECIALIZED_ARRAY) ||
-        type->kind == TYPE_COOPERATIVE_MATRIX)
+    if (type != right->type ||
+        type->contents & (HOLDS_OPAQUE | HOLDS_POINTER | HOLDS_SPECIALIZED_ARRAY | HOLDS_COOPERATIVE_MATRIX))
         return NULL;
     if (!check_copyable(parser, left, "compared"))
         return error_expr(parser, left->range);

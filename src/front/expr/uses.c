@@ -136,6 +136,6 @@ bool check_assignable(Parser *parser, const Expr *target) {
     }
     if (symbol && symbol->is_parameter && symbol->type->contents & HOLDS_OPAQUE &&
         !(target->type->contents & HOLDS_OPAQUE) && !is_bindless(parser))
-        fail_not_implemented(parser->job, target->range, "assigning to part of a parameter that holds a sampler");
+        parser->assigns_opaque_parameter = true;
     return check_path(parser, target);
 }

@@ -102,10 +102,6 @@ Variable *add_default_block(const Program *program, Module *module, uint32_t *me
 const Type *without_opaque(Module *module, const Type *type);
 void move_uniforms(Program *program, Module *module);
 
-static inline bool holds_numbers(const Type *type) {
-    return type->contents & (HOLDS_BOOL | HOLDS_INTEGER | HOLDS_FLOAT | HOLDS_POINTER);
-}
-
 /* fetch.c, once outputs have locations */
 void replace_framebuffer_fetch(Program *program, Module *module);
 
