@@ -260,15 +260,12 @@ static void check_vector_product(const Call *call) {
 }
 
 /* (result, matrix) */
-static void check_shapes_agree(const Call *call, bool transposed) {
-    const Type *result = argument_type(call, 0), *matrix = argument_type(call, 1);
-    if (matrix->kind == TYPE_COOPERATIVE_MATRIX)
-        require(call,
-                !known_to_differ(call, result->parameters[MATRIX_ROWS],
-                                 matrix->parameters[transposed ? MATRIX_COLUMNS : MATRIX_ROWS]) &&
-                    !known_to_differ(call, result->parameters[MATRIX_COLUMNS],
-                                     matrix->parameters[transposed ? MATRIX_ROWS : MATRIX_COLUMNS]),
-                0, transposed ? "of the size of argument 2, transposed" : "of the size of argument 2");
+static void check_transposed_size(const Call *call) {
+    const Value *result = argument_type(call, 0)->parameters, *matrix = argument_type(call, 1)->parameters;
+    require(call,
+            !known_to_differ(call, result[MATRIX_ROWS], matrix[MATRIX_COLUMNS]) &&
+                !known_to_differ(call, result[MATRIX_COLUMNS], matrix[MATRIX_ROWS]),
+            0, "of the size of argument 2, transposed");
 }
 
 /* (matrix, buffer, element, stride, layout) */
@@ -280,6 +277,18 @@ static void check_interleaved_stride(const Call *call) {
         return;
     uint32_t stride = known_integer(call, STRIDE);
     require(call, stride == 1 || stride == 2 || stride == 4, STRIDE, "1, 2 or 4 for an interleaved layout");
+}
+
+/* (result, value) */
+static void check_saturated_conversion(const Call *call) {
+    const Type *result = argument_type(call, 0), *value = argument_type(call, 1);
+    if (value->kind != TYPE_COOPERATIVE_MATRIX ||
+        !require_family(call, value->parameter_count == KHR_MATRIX_PARAMETERS))
+        return;
+    bool agree = true;
+    FOR_RANGE (i, value->parameter_count)
+        agree &= !known_to_differ(call, result->parameters[i], value->parameters[i]);
+    require(call, agree, 0, "of the scope, size and use of argument 2");
 }
 
 static void check_matrix_call(const Call *call, Intrinsic intrinsic) {
@@ -299,7 +308,7 @@ static void check_matrix_call(const Call *call, Intrinsic intrinsic) {
     case INTRINSIC_COOP_MAT_PER_ELEMENT_NV: check_per_element(call); break;
     case INTRINSIC_COOP_MAT_TRANSPOSE_NV:
         if (require_use(call, 0, USE_B) && require_use(call, 1, USE_ACCUMULATOR))
-            check_shapes_agree(call, true);
+            check_transposed_size(call);
         break;
     default: break;
     }
@@ -322,7 +331,7 @@ void check_tensor_call(const Call *call, Intrinsic intrinsic, Value *values) {
     case INTRINSIC_SET_TENSOR_VIEW_CLIP_NV: check_setter(call, SPELLED_TENSOR_VIEW, 0, 4, values); break;
     case INTRINSIC_COOP_VEC_MAT_MUL_NV:
     case INTRINSIC_COOP_VEC_MAT_MUL_ADD_NV: check_vector_product(call); break;
-    case INTRINSIC_SATURATED_CONVERT: check_shapes_agree(call, false); break;
+    case INTRINSIC_SATURATED_CONVERT: check_saturated_conversion(call); break;
     case INTRINSIC_COOP_VEC_OUTER_PRODUCT_ACCUMULATE_NV: check_vectors(call, 2); break;
     case INTRINSIC_COOP_VEC_LOAD_NV:
     case INTRINSIC_COOP_VEC_STORE_NV:
