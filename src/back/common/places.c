@@ -59,42 +59,51 @@ uint32_t place_stride(const Place *whole) {
     return 4 * register_count(part_type(type, 0));
 }
 
-/* Where a member lies depends on those before it. */
-typedef struct MemberWalk {
-    uint32_t index, offset;
-    uint32_t end; /* in bytes, in a block */
-} MemberWalk;
+/* How a struct or a block is laid out in one kind of place. */
+struct MemberOffsets {
+    MemberOffsets *next; /* for another kind */
+    bool in_buffer, in_interface, row_major;
+    uint8_t packing;
+    uint32_t first_located; /* from this member on, offsets count from location 0 and not from the whole's */
+    uint32_t *offsets;
+};
 
-static Place next_member(const Place *whole, MemberWalk *walk) {
+static void lay_out_members(MemberOffsets *layout, const Type *record) {
+    uint32_t offset = 0, end_in_bytes = 0;
+    FOR_RANGE (index, record->length) {
+        const Member *member = &record->members[index];
+        if (layout->in_buffer) {
+            offset = place_member(member, layout->packing, layout->row_major, &end_in_bytes) / 4;
+        } else if (layout->in_interface && member->qualifiers.location != UNSET) {
+            offset = member->qualifiers.location * 4;
+            layout->first_located = MIN(layout->first_located, index);
+        }
+        layout->offsets[index] = offset;
+        offset += 4 * register_count(member->type);
+    }
+}
+
+static const MemberOffsets *member_offsets(Placer *placer, const Place *whole) {
+    Arena *arena = placer->module->arena;
     const Type *record = whole->type;
-    const Member *member = &record->members[walk->index];
+    if (!placer->by_type)
+        placer->by_type = NEW_ARRAY(arena, MemberOffsets *, type_count(placer->module));
+    bool in_interface = is_interface(whole->variable);
     bool row_major = whole->flags & QUALIFIER_ROW_MAJOR && record->kind == TYPE_STRUCT;
-    if (whole->in_buffer)
-        walk->offset = whole->offset + place_member(member, whole->packing, row_major, &walk->end) / 4;
-    else if (is_interface(whole->variable) && member->qualifiers.location != UNSET)
-        walk->offset = member->qualifiers.location * 4;
-    else
-        walk->offset = walk->index ? walk->offset + 4 * register_count(member[-1].type) : whole->offset;
-    walk->index++;
-
-    Place place = *whole;
-    place.type = member->type;
-    place.offset = walk->offset;
-    if (record->kind == TYPE_BLOCK)
-        place.flags &= ~QUALIFIER_ROW_MAJOR;
-    apply_qualifiers(&place, &member->qualifiers);
-    return place;
+    MemberOffsets **first = &placer->by_type[record->id];
+    for (const MemberOffsets *known = *first; known; known = known->next) {
+        if (known->in_buffer == whole->in_buffer && known->in_interface == in_interface &&
+            known->row_major == row_major && known->packing == whole->packing)
+            return known;
+    }
+    MemberOffsets *layout = NEW(arena, MemberOffsets);
+    *layout = (MemberOffsets){*first, whole->in_buffer, in_interface, row_major, whole->packing, record->length};
+    layout->offsets = NEW_UNINITIALIZED(arena, uint32_t, record->length);
+    lay_out_members(layout, record);
+    return *first = layout;
 }
 
-Place *member_places(Arena *arena, const Place *whole) {
-    Place *places = NEW_UNINITIALIZED(arena, Place, whole->type->length);
-    MemberWalk walk = {0};
-    FOR_RANGE (index, whole->type->length)
-        places[index] = next_member(whole, &walk);
-    return places;
-}
-
-Place place_part(const Place *whole, uint32_t index) {
+Place place_part(Placer *placer, const Place *whole, uint32_t index) {
     const Type *type = whole->type;
     if (part_count(type))
         index = MIN(index, part_count(type) - 1);
@@ -104,8 +113,11 @@ Place place_part(const Place *whole, uint32_t index) {
         part.element = whole->element * type->length + index;
         part.picks_element = whole->in_buffer && part.type->kind == TYPE_ARRAY;
     } else if (is_record(type)) {
-        for (MemberWalk walk = {0}; walk.index <= index;)
-            part = next_member(whole, &walk);
+        const MemberOffsets *layout = member_offsets(placer, whole);
+        part.offset = (index < layout->first_located ? whole->offset : 0) + layout->offsets[index];
+        if (type->kind == TYPE_BLOCK)
+            part.flags &= ~QUALIFIER_ROW_MAJOR;
+        apply_qualifiers(&part, &type->members[index].qualifiers);
     } else {
         part.offset += index * place_stride(whole);
         if (type->kind == TYPE_MATRIX && whole->in_buffer && whole->flags & QUALIFIER_ROW_MAJOR)

@@ -26,11 +26,17 @@ static inline Place local_place(const Type *type) {
     return (Place){.type = type, .vector_stride = 1};
 }
 
-/* A member, an element, a column or a component. An index out of range gives the last. */
-Place place_part(const Place *whole, uint32_t index);
+typedef struct MemberOffsets MemberOffsets;
 
-/* All the members of a struct or a block, in the time that place_part() takes to find the last. */
-Place *member_places(Arena *arena, const Place *whole);
+/* Where a member lies depends on all those before it, so each struct's are worked out once. Start one with its module.
+ */
+typedef struct Placer {
+    const Module *module;
+    MemberOffsets **by_type;
+} Placer;
+
+/* A member, an element, a column or a component. An index out of range gives the last. */
+Place place_part(Placer *placer, const Place *whole, uint32_t index);
 
 /* Channels from one part of an array or a matrix to the next. */
 uint32_t place_stride(const Place *whole);

@@ -30,6 +30,7 @@ typedef struct Tables {
     Array(swz_gx2_uniform) uniforms;
     Array(swz_gx2_initial_value) initial_values;
     Array(swz_gx2_sampler) samplers;
+    Placer placer;
     /* What is being listed. */
     const Variable *variable;
     const Binding *binding;
@@ -115,7 +116,7 @@ static void list_initial_values(Tables *tables, Value constant, const Place *pla
     Module *module = tables->module;
     if (!is_scalar_or_vector(place->type)) {
         FOR_RANGE (i, part_count(place->type)) {
-            Place part = place_part(place, i);
+            Place part = place_part(&tables->placer, place, i);
             list_initial_values(tables, constant_part(module, constant, i), &part, base);
         }
         return;
@@ -148,7 +149,7 @@ static void list_leaf(void *user, const Leaf *leaf) {
     if (!is_block(tables->variable)) {
         Place place = variable_place(tables->variable);
         FOR_RANGE (i, leaf->depth)
-            place = place_part(&place, leaf->path[i]);
+            place = place_part(&tables->placer, &place, leaf->path[i]);
         offset = place.offset;
     }
     if (leaf->element->kind == TYPE_SAMPLER)
@@ -195,7 +196,7 @@ static void list_loose(Tables *tables, const Variable *variable, Binding *bindin
 }
 
 static void make_tables(const Layout *layout, Module *module, uint32_t loose_vectors, Resources *resources) {
-    Tables tables = {module, module->arena, {0, SAMPLER_COUNT, "samplers in a stage"}};
+    Tables tables = {module, module->arena, {0, SAMPLER_COUNT, "samplers in a stage"}, .placer = {module}};
     bool uses_blocks = layout->loose_bank != CONSTANT_FILE;
     if (uses_blocks && loose_vectors)
         array_push(tables.arena, &tables.blocks,

@@ -15,6 +15,7 @@ static uint32_t new_array(Selector *selector, const Type *type) {
 void start_memory(Selector *selector) {
     Vec4Program *program = selector->program;
     const Function *main = selector->function;
+    selector->placer = (Placer){selector->module};
     parameters_start(&program->parameters, selector->module);
     program->parameters.floats_only = !program->device.integers;
     if (program->device.arb)
@@ -48,12 +49,10 @@ Access *access_of(Selector *selector, Value place) {
     return selector->variables[index];
 }
 
-static Access part_access(Selector *selector, Access *whole, uint32_t index) {
-    bool is_member = is_record(whole->place.type);
-    if (is_member && !whole->members)
-        whole->members = member_places(selector->scratch, &whole->place);
-    Place place = is_member ? whole->members[index] : place_part(&whole->place, index);
-    return (Access){place, whole->array, whole->offset, whole->vertex};
+static Access part_access(Selector *selector, const Access *whole, uint32_t index) {
+    Access part = *whole;
+    part.place = place_part(&selector->placer, &whole->place, index);
+    return part;
 }
 
 static Lane scaled_offset(Selector *selector, const Access *access, Lane index) {

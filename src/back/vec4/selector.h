@@ -11,7 +11,6 @@ typedef struct Access {
     uint32_t array; /* 1 + its TemporaryArray, or 0 */
     Lane offset;    /* in registers */
     Lane vertex;
-    const Place *members; /* of a struct or a block, once one is asked for */
 } Access;
 
 typedef struct Selector {
@@ -22,6 +21,7 @@ typedef struct Selector {
     Lane **values;      /* by the function's Value */
     Access **places;    /* likewise */
     Access **variables; /* by index, once named */
+    Placer placer;
     Position position;
     bool precise;
     uint32_t epoch;

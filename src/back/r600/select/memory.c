@@ -33,20 +33,10 @@ Address r600_address_of(Selector *selector, Value place) {
     return (Address){variable_place(variable), selector->private_arrays[index]};
 }
 
-static Address address_part(const Address *whole, uint32_t index) {
+static Address address_part(Selector *selector, const Address *whole, uint32_t index) {
     Address part = *whole;
-    part.place = place_part(&whole->place, index);
+    part.place = place_part(&selector->placer, &whole->place, index);
     return part;
-}
-
-/* A block may have thousands, so a variable's are all placed at once. */
-static Address address_member(Selector *selector, const Address *whole, const Inst *member) {
-    if (!is_global(operand(member, 0)))
-        return address_part(whole, member->immediate);
-    const Place **members = &selector->members[global_inst(selector->module, operand(member, 0))->immediate];
-    if (!*members)
-        *members = member_places(selector->code->arena, &whole->place);
-    return (Address){(*members)[member->immediate], whole->array};
 }
 
 /* `earlier` is undefined where there is no such index. */
@@ -56,12 +46,12 @@ static Operand add_index(Selector *selector, Operand index, Operand earlier) {
 
 static Address address_element(Selector *selector, const Address *whole, Operand index) {
     if (index.kind == OPERAND_LITERAL || index.kind == OPERAND_UNDEFINED)
-        return address_part(whole, index.value);
+        return address_part(selector, whole, index.value);
     if (whole->place.picks_element)
         r600_fail_lacking(selector, "way to choose a uniform block at run time");
     if (index.modifiers)
         index = emit1(&selector->emitter, R600_ALU_MOV, index);
-    Address element = address_part(whole, 0);
+    Address element = address_part(selector, whole, 0);
     uint32_t stride = place_stride(&whole->place);
     bool in_vectors = stride % 4 == 0;
     Operand *sum = in_vectors ? &element.index : &element.word_index;
@@ -80,7 +70,7 @@ void r600_select_place(Selector *selector, Value value) {
     if (inst->op != OP_MEMBER && inst->op != OP_INDEX)
         r600_fail_lacking(selector, "images, separate samplers or buffer references");
     Address whole = r600_address_of(selector, operand(inst, 0));
-    *address = inst->op == OP_MEMBER ? address_member(selector, &whole, inst)
+    *address = inst->op == OP_MEMBER ? address_part(selector, &whole, inst->immediate)
                                      : address_element(selector, &whole, *r600_operands_of(selector, operand(inst, 1)));
 }
 
@@ -166,7 +156,7 @@ static Operand *load(Selector *selector, const Address *address, Operand *result
         r600_fail_lacking(selector, "bindless textures");
     if (!is_scalar_or_vector(place->type)) {
         FOR_RANGE (i, part_count(place->type)) {
-            Address part = address_part(address, i);
+            Address part = address_part(selector, address, i);
             result = load(selector, &part, result);
         }
         return result;
@@ -196,7 +186,7 @@ static const Operand *store(Selector *selector, const Address *address, const Op
     const Place *place = &address->place;
     if (!is_scalar_or_vector(place->type)) {
         FOR_RANGE (i, part_count(place->type)) {
-            Address part = address_part(address, i);
+            Address part = address_part(selector, address, i);
             values = store(selector, &part, values, 0);
         }
         return values;

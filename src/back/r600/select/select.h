@@ -30,8 +30,8 @@ typedef struct Selector {
     Position position;
     Operand **values, **constants; /* by Value, in the function and among the globals */
     Address **addresses;           /* by Value */
-    const Place **members;         /* by variable: those of a block, once one is asked for */
-    CellArrayId *private_arrays;   /* by variable */
+    Placer placer;
+    CellArrayId *private_arrays; /* by variable */
     Array(Construct) open;
     TempId killed; /* a cell, where a loop may follow a discard */
     bool kills;

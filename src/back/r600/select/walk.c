@@ -270,7 +270,7 @@ void r600_select_stage(Selector *selector, Code *code, Module *module, const Res
     selector->values = NEW_ARRAY(code->arena, Operand *, function->body.count);
     selector->constants = NEW_ARRAY(code->arena, Operand *, module->globals.count);
     selector->addresses = NEW_UNINITIALIZED(code->arena, Address *, function->body.count);
-    selector->members = NEW_ARRAY(code->arena, const Place *, module->variables.count);
+    selector->placer = (Placer){module};
     selector->private_arrays = NEW_ARRAY(code->arena, CellArrayId, module->variables.count);
     hash_reserve(code->arena, &selector->emitter.numbered, 2 * function->body.count);
     r600_initialise_privates(selector);
