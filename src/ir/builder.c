@@ -4,7 +4,19 @@ void builder_start(Builder *builder, Function *function, uint32_t expected) {
     *builder =
         (Builder){.module = function->module, .function = function, .position = function->position, .reachable = true};
     function->body = (Stream){0};
-    stream_reserve(builder->module, &function->body, expected);
+    /* What is expected is a guess with room to spare, so a little less will do. */
+    Stream *spare = &builder->module->spare_body;
+    if (spare->capacity > expected - expected / 4) {
+        function->body = (Stream){spare->insts, spare->origins, 1, spare->capacity};
+        *spare = (Stream){0};
+    } else {
+        stream_reserve(builder->module, &function->body, expected);
+    }
+}
+
+void recycle_body(Module *module, Stream body) {
+    if (body.capacity > module->spare_body.capacity)
+        module->spare_body = body;
 }
 
 void builder_start_in(Builder *builder, Function *function, Stream *room) {

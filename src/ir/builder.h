@@ -25,7 +25,11 @@ typedef struct Builder {
 /* Gives the function a new, empty body, with room for `expected` instructions. */
 void builder_start(Builder *builder, Function *function, uint32_t expected);
 
-/* Likewise, but in `room` while the body fits there. builder_leave_room() hands back what it did not need. */
+/* Offers the memory of a body that has been copied, and that nothing will read again, to the next builder_start(). */
+void recycle_body(Module *module, Stream body);
+
+/* Like builder_start(), but in `room` while the body fits there. builder_leave_room() hands back what it did not need.
+ */
 void builder_start_in(Builder *builder, Function *function, Stream *room);
 void builder_leave_room(Builder *builder, Stream *room);
 

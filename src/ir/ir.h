@@ -170,6 +170,7 @@ struct Module {
     Array(const Type *) types; /* by id - STATIC_TYPE_COUNT; parts come first, except the block of a pointer */
     HashIndex type_index;
     Array(const char *) names;
+    Stream spare_body; /* see recycle_body() */
 };
 
 static inline bool is_global(Value value) {

@@ -51,6 +51,7 @@ void rewrite_finish(Rewriter *rewriter) {
     Function *function = rewriter->builder.function;
     FOR_EACH (Value, old, &rewriter->loop_phis)
         inst_of(function, rewriter->remap[*old])->few[1] = remapped(rewriter, rewriter->old.body.insts[*old].few[1]);
+    recycle_body(function->module, rewriter->old.body);
     arena_rewind(function->module->job->scratch, rewriter->scratch_mark);
 }
 

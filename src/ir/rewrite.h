@@ -16,7 +16,7 @@ typedef struct Rewriter {
     Arena scratch_mark;
 } Rewriter;
 
-/* What the pass takes from the job's scratch arena after this is freed by rewrite_finish(). */
+/* What the pass takes from the job's scratch arena after this is freed by rewrite_finish(), and so is the old body. */
 void rewrite_start(Rewriter *rewriter, Function *function);
 void rewrite_finish(Rewriter *rewriter);
 

@@ -31,6 +31,9 @@ static bool run_round(Module *module, const OptSettings *settings, bool optimizi
         if (survey.plans[*index].kept)
             worth_repeating |=
                 sweep_function(module->functions.items[*index], &survey, settings, optimizing, loose_floats);
+    FOR_EACH (uint32_t, index, &survey.order)
+        if (survey.plans[*index].kept)
+            recycle_body(module, survey.plans[*index].source.body);
     drop_inlined_functions(&survey, module);
     arena_rewind(scratch, mark);
     if (optimizing)
