@@ -41,8 +41,8 @@ static void place_lane(const Vec4Program *program, const RegisterRequest *reques
     } else if (lane->file == FILE_TEMPORARY) {
         const Group *group = group_of(program, lane->index);
         const RegisterRequest *request = &requests[group - program->groups.items];
-        unsigned member = 0;
-        while (group->members[member] != component_of(program, lane->index))
+        unsigned member = 0, component = component_of(program, lane->index);
+        while (group->members[member] != component)
             member++;
         lane->index = request->index;
         lane->channel = request->channels[member];

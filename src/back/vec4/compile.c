@@ -12,27 +12,31 @@ const OpcodeInfo vec4_opcodes[VEC4_OPCODE_COUNT] = {
 #undef OPCODE
 };
 
+/* What a step takes from the scratch arena is its own. */
+static void run_step(Vec4Program *program, void (*step)(Vec4Program *program)) {
+    Arena *scratch = program->module->job->scratch, mark = *scratch;
+    step(program);
+    arena_rewind(scratch, mark);
+}
+
 Vec4Program *compile_vec4(Module *module, const Vec4Device *device, bool exact, VaryingPacking *packing) {
     Vec4Program *program = NEW(module->arena, Vec4Program);
     *program = (Vec4Program){module, module->arena, *device, exact, packing};
-    Arena *scratch = module->job->scratch, mark = *scratch;
     bool optimizes = module->job->options->optimization != SWZ_OPTIMIZE_NONE;
 
-    select_instructions(program);
-    remove_dead_lanes(program);
+    run_step(program, select_instructions);
+    run_step(program, remove_dead_lanes);
     if (optimizes) {
-        fuse_instructions(program);
-        coalesce_phis(program);
+        run_step(program, fuse_instructions);
+        run_step(program, coalesce_phis);
     }
-    gather_operands(program);
+    run_step(program, gather_operands);
     if (optimizes) {
-        forward_outputs(program);
-        merge_lanes(program);
+        run_step(program, forward_outputs);
+        run_step(program, merge_lanes);
     }
-    assign_registers(program);
-    tidy_moves(program);
-
-    arena_rewind(scratch, mark);
+    run_step(program, assign_registers);
+    run_step(program, tidy_moves);
     return program;
 }
 

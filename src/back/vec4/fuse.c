@@ -65,6 +65,7 @@ static Operand through(const Vec4Program *program, const Operand *source, const 
 typedef struct Terms {
     Operand left, right;
     unsigned count, absorbed;
+    unsigned least_depth; /* at which a definition was looked into */
 } Terms;
 
 /* Groups are still those of single results. */
@@ -93,6 +94,7 @@ static bool collect_terms(const Vec4Program *program, Terms *terms, Lane lane, u
         return append_term(program, terms, lane, float_lane(1));
 
     const Operand *sources = definition->sources;
+    terms->least_depth = MIN(terms->least_depth, depth);
     Terms before = *terms;
     bool fits = true;
     if (info_of(definition)->shape == SHAPE_DOT) {
@@ -115,6 +117,7 @@ static bool collect_terms(const Vec4Program *program, Terms *terms, Lane lane, u
     terms->absorbed++;
     if (fits)
         return true;
+    before.least_depth = terms->least_depth;
     *terms = before;
     return append_term(program, terms, lane, float_lane(1));
 }
@@ -123,8 +126,10 @@ static bool collect_terms(const Vec4Program *program, Terms *terms, Lane lane, u
 static bool fuse_dot(const Vec4Program *program, Instruction *add) {
     if (lane_count(&add->result) != 1)
         return false;
-    for (unsigned depth = 3; depth; depth--) {
-        Terms terms = {0};
+    /* Each try stops one level short of where the last one got. */
+    Terms terms;
+    for (unsigned depth = 3; depth; depth -= terms.least_depth) {
+        terms = (Terms){.least_depth = depth};
         if (!collect_terms(program, &terms, first_lane(&add->sources[0]), depth) ||
             !collect_terms(program, &terms, first_lane(&add->sources[1]), depth))
             continue;
@@ -172,15 +177,15 @@ static bool fuse_product(const Fuser *fuser, Instruction *add, bool shared) {
 }
 
 /* The definition writes the move's scalars in place of its own. */
-static void fuse_saturation(Vec4Program *program, Instruction *move) {
+static bool fuse_saturation(Vec4Program *program, Instruction *move) {
     const Operand *source = &move->sources[0];
     Instruction *definition = definition_of(program, source);
     if (!definition || !(info_of(definition)->traits & OPCODE_SATURATES) || definition->pinned ||
         has_modifier(source, MODIFIERS_ARITHMETIC) || lane_count(&definition->result) != lane_count(source))
-        return;
+        return false;
     FOR_EACH_LANE (lane, source) {
         if (scalar_of(program, *lane)->uses != 1)
-            return;
+            return false;
     }
     FOR_EACH_LANE (lane, source) {
         const ScalarInfo *old = scalar_of(program, *lane);
@@ -193,6 +198,7 @@ static void fuse_saturation(Vec4Program *program, Instruction *move) {
     }
     definition->saturate = true;
     *move = (Instruction){VEC4_NOP, .epoch = move->epoch};
+    return true;
 }
 
 /* A coordinate that is one register's channels over another of them. */
@@ -270,11 +276,13 @@ static void fuse_arithmetic(Vec4Program *program) {
 void fuse_instructions(Vec4Program *program) {
     if (!program->exact)
         fuse_arithmetic(program);
+    bool has_volatile_reads = program->arrays.count || program->address_count, changed = has_volatile_reads;
     FOR_EACH (Instruction, instruction, &program->code) {
         if (instruction->opcode == VEC4_MOV && instruction->saturate)
-            fuse_saturation(program, instruction);
-        if (instruction->opcode != VEC4_COPY && !instruction->pinned)
+            changed |= fuse_saturation(program, instruction);
+        if (has_volatile_reads && instruction->opcode != VEC4_COPY && !instruction->pinned)
             fuse_volatile_reads(program, instruction);
     }
-    remove_dead_lanes(program);
+    if (changed)
+        remove_dead_lanes(program);
 }
