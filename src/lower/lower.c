@@ -79,7 +79,8 @@ static void refuse_loops(const Function *function, const char *lacked) {
              "the target has no %s, and this loop cannot be unrolled: its number of rounds is not known", lacked);
 }
 
-static void lower_control_flow(const Lowering *lowering) {
+/* Says whether it flattened ifs, which leaves work for the optimiser. */
+static bool lower_control_flow(const Lowering *lowering) {
     for (unsigned round = 0; remove_jumps(lowering) && round < JUMP_ROUNDS; round++)
         optimize(lowering);
     Function *main = lowering->module->main;
@@ -87,12 +88,12 @@ static void lower_control_flow(const Lowering *lowering) {
         refuse_loops(main, "loops");
     if (lowering->lacks & SWZ_LOWER_IFS && lowering->settings.machine)
         refuse_loops(main, "ifs to leave a loop by");
-    if (lowering->lacks & SWZ_LOWER_IFS && find_op(main, OP_IF)) {
-        remove_phis(main);
-        lower_ifs(main);
-        debug_validate(lowering->module, "lowering ifs");
-        optimize(lowering);
-    }
+    if (!(lowering->lacks & SWZ_LOWER_IFS) || !find_op(main, OP_IF))
+        return false;
+    remove_phis(main);
+    lower_ifs(main);
+    debug_validate(lowering->module, "lowering ifs");
+    return true;
 }
 
 void lower_as_asked(Module *module) {
@@ -106,7 +107,8 @@ void lower_as_asked(Module *module) {
     if (lacks & SWZ_LOWER_FUNCTIONS && !lowering.optimizes)
         inline_calls(module, INLINE_ALL);
     optimize(&lowering);
-    lower_control_flow(&lowering);
+    if (lower_control_flow(&lowering))
+        optimize(&lowering);
 
     bool changed = false;
     FOR_EACH_FUNCTION (function, module) {
@@ -138,17 +140,20 @@ OptSettings machine_settings(const Job *job, const Capabilities *capabilities) {
 void lower_for_machine(Module *module, const Capabilities *capabilities) {
     unsigned lacks = machine_lacks(module->job, capabilities), features = capabilities->features;
     Lowering lowering = {module, lacks, machine_settings(module->job, capabilities), true};
-    lower_control_flow(&lowering);
-    lower_indirect(module->main, lacks);
-    shadow_outputs(module);
-    lower_operations(module->main, lacks, features);
+    bool changed = lower_control_flow(&lowering);
+    changed |= lower_indirect(module->main, lacks);
+    changed |= shadow_outputs(module);
+    changed |= lower_operations(module->main, lacks, features);
     debug_validate(module, "lowering operations");
-    optimize(&lowering);
-
-    /* The optimiser may have brought some of it back. */
-    lower_control_flow(&lowering);
-    lower_indirect(module->main, lacks);
-    lower_operations(module->main, lacks, features);
+    /* A loop that one round has simplified may unroll in the next. */
+    if (changed || find_op(module->main, OP_LOOP)) {
+        optimize(&lowering);
+        /* The optimiser may have brought some of it back. */
+        if (lower_control_flow(&lowering))
+            optimize(&lowering);
+        lower_indirect(module->main, lacks);
+        lower_operations(module->main, lacks, features);
+    }
     lower_loop_exits(module->main);
     if (!(features & FEATURE_INTEGERS))
         lower_integers(module->main, features);

@@ -169,7 +169,7 @@ static Value lower_inst(Rewriter *rewriter, Value value, const Inst *inst, void 
     return expand(expander, inst->op, inst->type, rewrite_operands(rewriter, inst), inst->count);
 }
 
-void lower_operations(Function *function, unsigned lacks, unsigned features) {
+bool lower_operations(Function *function, unsigned lacks, unsigned features) {
     Expander expander = {&(Builder){.module = function->module}, lacks, features};
     bool found = false;
     FOR_EACH_INST (value, function) {
@@ -179,6 +179,7 @@ void lower_operations(Function *function, unsigned lacks, unsigned features) {
     }
     if (found)
         rewrite_function(function, lower_inst, &expander);
+    return found;
 }
 
 static Value lower_if_pow(Rewriter *rewriter, Value value, const Inst *inst, void *user) {

@@ -31,10 +31,10 @@ void build_break_unless(Builder *builder, Value condition);
 bool lower_indirect(Function *function, unsigned lacks);
 
 /* Puts a private variable in the place of each output, and stores private variables' initializers. Needs no calls. */
-void shadow_outputs(Module *module);
+bool shadow_outputs(Module *module);
 
 /* Spells out the operations that a machine lacks. */
-void lower_operations(Function *function, unsigned lacks, unsigned features);
+bool lower_operations(Function *function, unsigned lacks, unsigned features);
 
 /* Only pow(), for a target that has all else. */
 bool lower_pow(Function *function);
