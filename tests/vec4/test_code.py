@@ -131,3 +131,7 @@ class Code(Vec4Test):
     def test_running_out_names_the_limit_and_the_need(self):
         done = self.swizzle(fragment("gl_FragColor = fract(a) * floor(b) * ceil(u);"), "--limit", "MaxTemporaries=1")
         self.assertIn("the need for 2 temporaries is past the limit MaxTemporaries (1)", done.stderr)
+
+    def test_a_long_shader_does_not_keep_what_each_step_is_done_with(self):
+        steps = "".join(f"c = c.yzwx * {index}.5 + b;" for index in range(20000))
+        self.text(fragment(f"vec4 c = a; {steps} gl_FragColor = c;"), "--limit", "MemoryMegabytes=78")

@@ -59,6 +59,25 @@ draw rect -1 -1 2 2
 probe all rgba 0.6 0.4 0.25 0.75
 """
 
+LAYOUTS = """
+[require]
+GLSL >= 1.50
+SIZE 4 4
+[vertex shader passthrough]
+[fragment shader]
+struct Part { float first, second; mat2x3 frame; float last; };
+layout(std140) uniform Parts { layout(row_major) Part by_rows; Part by_columns; };
+uniform Part loose;
+void main() { gl_FragColor = vec4(by_rows.last, by_columns.last, loose.second, by_columns.second); }
+[test]
+uniform float by_rows.last 0.2
+uniform float by_columns.last 0.4
+uniform float loose.second 0.6
+uniform float by_columns.second 0.8
+draw rect -1 -1 2 2
+probe all rgba 0.2 0.4 0.6 0.8
+"""
+
 GATHER = """
 [require]
 GLSL >= 4.00
@@ -92,6 +111,9 @@ class Interface(Vec4Test):
     def test_a_block_keeps_its_layout(self):
         self.follow(BLOCKS)
         self.follow(BLOCKS, "--lower", "indirect-uniform")
+
+    def test_one_struct_has_a_layout_for_each_kind_of_place(self):
+        self.follow(LAYOUTS)
 
     def test_a_gather_takes_an_offset_that_is_no_constant(self):
         self.follow(GATHER)

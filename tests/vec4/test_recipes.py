@@ -4,7 +4,7 @@ import math
 import struct
 
 from tests.support import opengl
-from tests.support.scene import QUAD, Scene
+from tests.support.scene import Scene
 
 from .harness import ArbRun, Vec4Test
 
@@ -28,7 +28,7 @@ CASES = {
     "trunc(x)": (math.trunc, WHOLE, 0),
     "ceil(x)": (math.ceil, WHOLE, 0),
     "sign(x)": (lambda x: (x > 0) - (x < 0), WHOLE, 0),
-    "vec4(isinf(x))": (math.isinf, [*WHOLE, math.inf, -math.inf], 0),
+    "float(isinf(x))": (math.isinf, [*WHOLE, math.inf, -math.inf], 0),
     "sqrt(x)": (math.sqrt, [0, *MAGNITUDES], 1e-6),
     "log(x)": (math.log, MAGNITUDES, 1e-5),
     "asin(x)": (math.asin, [x for x in EDGES if abs(x) <= 1], 1e-5),
@@ -43,27 +43,26 @@ CASES = {
 
 
 def program(expression, stage):
-    """Its colour is 1 where the result is right, since interpolating the result itself would round it."""
-    header = "#version 130\nuniform vec4 x, wanted, error; varying vec4 passed;\n"
-    verdict = f"vec4(lessThanEqual(abs({expression} - wanted), error))"
-    passed, colour = (verdict, "passed") if stage == "vert" else ("vec4(0)", verdict)
-    vertex = f"in vec2 position; void main() {{ gl_Position = vec4(position, 0, 1); passed = {passed}; }}"
-    return [("vert", header + vertex), ("frag", header + f"void main() {{ gl_FragColor = {colour}; }}")]
+    """A point for each argument, which is white where the result is right."""
+    header = "#version 130\nvarying vec4 passed;\n"
+    judge = f"vec4 judge(vec4 given) {{ float x = given.x; return vec4(abs({expression} - given.y) <= given.z); }}\n"
+    passed, colour = ("judge(given)", "passed") if stage == "vert" else ("given", "judge(passed)")
+    vertex = f"in vec4 given; void main() {{ gl_Position = vec4(given.w, 0, 0, 1); passed = {passed}; }}"
+    return [("vert", header + judge + vertex), ("frag", header + judge + f"void main() {{ gl_FragColor = {colour}; }}")]
 
 
 class Recipes(Vec4Test):
     def wrong_arguments(self, sources, function, arguments, tolerance):
-        original = opengl.Program(sources, attributes={"position": 0})
-        linked = self.link(sources, "arb", "--attrib", "position=0")
-        for first in range(0, len(arguments), 4):
-            x = (arguments[first:first + 4] * 4)[:4]
-            wanted = [float(function(number)) for number in x]
-            uniforms = {"x": x, "wanted": wanted, "error": [tolerance * max(abs(number), 1) for number in wanted]}
-            result = ArbRun(original, linked, Scene({"position": QUAD}, uniforms, size=(1, 1))).finish()
-            yield from (number for number, verdict in zip(x, result.pixel(0, 0)) if not verdict > 0.5)
+        count = len(arguments)
+        points = [(x, float(function(x)), tolerance * max(abs(function(x)), 1), (2 * index + 1) / count - 1)
+                  for index, x in enumerate(arguments)]
+        scene = Scene({"given": points}, size=(count, 1), primitive="points", vertices=count)
+        original = opengl.Program(sources, attributes={"given": 0})
+        result = ArbRun(original, self.link(sources, "arb", "--attrib", "given=0"), scene).finish()
+        return [x for index, x in enumerate(arguments) if result.pixel(index, 0)[0] != 1]
 
     def test_edge_values(self):
         for expression, case in CASES.items():
             for stage in "vert", "frag":
                 with self.subTest(expression, stage=stage):
-                    self.assertEqual(list(self.wrong_arguments(program(expression, stage), *case)), [])
+                    self.assertEqual(self.wrong_arguments(program(expression, stage), *case), [])
