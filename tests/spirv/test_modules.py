@@ -15,6 +15,7 @@ from tests.support.vulkan import Binding, Resources
 COMPUTE = "layout(local_size_x = 1) in;\n"
 NARROW = "#extension GL_EXT_shader_16bit_storage : require\n#extension GL_EXT_shader_8bit_storage : require\n"
 OP_CONSTANT, OP_TRACE_MOTION_REORDER_EXECUTE = 43, 5312
+OP_CAPABILITY, MATRIX_CONVERSIONS = 17, 5431
 
 
 def instructions(module):
@@ -295,6 +296,18 @@ class Code(Case):
                                + "layout(points, max_vertices = 0, max_primitives = 0) out; void main() {}",
                                stage="mesh", target="vulkan1.2")
         self.assertIn("OutputVertices 1", listing)
+
+    def test_a_saturated_conversion_may_change_an_accumulator_s_use(self):
+        source = self.source("""#extension GL_NV_cooperative_matrix2 : require
+            #extension GL_EXT_float_e4m3 : require
+            layout(binding = 0) buffer Data { uint words[]; };
+            void main() {
+                coopmat<floate4m3_t, gl_ScopeSubgroup, 16, 16, gl_MatrixUseA> narrow;
+                saturatedConvertEXT(narrow, coopmat<float, gl_ScopeSubgroup, 16, 16, gl_MatrixUseAccumulator>(1));
+                coopMatStore(narrow, words, 0, 4, 0);
+            }""", "comp")
+        compiler.swizzle("compile", source, "--target", "vulkan1.3", "-o", self.module)
+        self.assertIn((OP_CAPABILITY, (MATRIX_CONVERSIONS,)), instructions(self.module.read_bytes()))
 
     def test_a_reordering_hint_follows_the_payload(self):
         source = self.source("""#extension GL_EXT_ray_tracing : require

@@ -290,6 +290,15 @@ static void draft_addressed(Draft *draft) {
     add_arguments(draft, FIRST_OPTIONAL);
 }
 
+static void use_matrix_conversion(const Draft *draft) {
+    enum { USE = 3 };
+    const Type *from = argument_type(draft, 0), *to = draft->inst->type;
+    Module *module = draft->writer->module;
+    if (to->parameter_count > USE &&
+        constant_integer(module, to->parameters[USE]) != constant_integer(module, from->parameters[USE]))
+        spirv_capability(draft->writer, SpvCapabilityCooperativeMatrixConversionsNV);
+}
+
 /* The input counts as the matrix B. */
 static void draft_vector_product(Draft *draft) {
     enum { B_IS_SIGNED = 2, RESULT_IS_SIGNED = 8 };
@@ -434,6 +443,7 @@ static void draft_operands(Draft *draft) {
     case RECIPE_SPLIT_BARRIER: draft_split_barrier(draft); return;
     case RECIPE_FRAGMENT: draft_fragment_fetch(draft); return;
     case RECIPE_MESH_COUNTS: draft_mesh_counts(draft); return;
+    case RECIPE_SATURATE: use_matrix_conversion(draft); break;
     case RECIPE_DOT: draft_dot(draft); return;
     case RECIPE_WITH_LITERAL: draft_with_literal(draft); return;
     case RECIPE_REORDERED: add_in_order(draft, draft->row.number); return;

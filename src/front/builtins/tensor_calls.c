@@ -286,7 +286,11 @@ static void check_saturated_conversion(const Call *call) {
         !require_family(call, value->parameter_count == KHR_MATRIX_PARAMETERS))
         return;
     bool agree = true;
-    FOR_RANGE (i, value->parameter_count)
+    /* GL_NV_cooperative_matrix2 lets an accumulator change its use. */
+    bool may_change_use =
+        value->parameter_count == KHR_MATRIX_PARAMETERS && has_extension(call->language, NV_cooperative_matrix2) &&
+        !known_to_differ(call, value->parameters[MATRIX_USE], constant_uint(call->builder->module, USE_ACCUMULATOR));
+    FOR_RANGE (i, may_change_use ? MATRIX_USE : value->parameter_count)
         agree &= !known_to_differ(call, result->parameters[i], value->parameters[i]);
     require(call, agree, 0, "of the scope, size and use of argument 2");
 }
