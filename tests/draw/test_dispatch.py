@@ -30,6 +30,11 @@ class Dispatch(unittest.TestCase):
                       r[8] = bitfieldExtract(i.y, 1, 3); r[9] = int(f.y); r[10] = int(uint(i.y) > 5u);""",
                    [-3, 1, -4, 15, 13, -7, 30, 8, -4, -1, 1])
 
+    def test_a_narrow_bit_field_with_int_bounds_is_promoted_to_int(self):
+        self.check("""uint16_t bits = uint16_t(i.z * 5); r[0] = int(bitfieldExtract(bits, 0, 2));
+                      r[1] = int(bitfieldExtract(bits, 0s, 2s)); r[2] = bitfieldInsert(bits, bits, 14, 4);""",
+                   [-1, 3, 0x3C00F], top="#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require")
+
     def test_a_negative_remainder_is_the_devices_at_every_level(self):
         self.check("""int known = -1; r[0] = known % 3; for (int n = 0; n < 2; n++) r[1] += wrap(n - 1);
                       const ivec2 constant = ivec2(-7, 7) % 3; r[2] = constant.x; r[3] = constant.y;""",
