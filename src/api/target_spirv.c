@@ -38,6 +38,6 @@ void compile_to_spirv(Job *job, Program *program, Outputs *outputs) {
         uint32_t bytes = binary.word_count * (uint32_t)sizeof *binary.words;
         add_output(job, outputs, module->stage, "spv", binary.words, bytes);
         add_stats(job, outputs,
-                  (swz_stats){.stage = module->stage, .instructions = spirv_instruction_count(binary), .bytes = bytes});
+                  (swz_stats){.stage = module->stage, .instructions = binary.instruction_count, .bytes = bytes});
     }
 }

@@ -77,11 +77,12 @@ uint64_t convert_bits(Scalar from, Scalar to, uint64_t bits) {
                                                         : integer_to_bits(to, (uint64_t)bits_to_integer(from, bits));
 }
 
-static inline Value add_global(Module *module, Inst inst, uint32_t hash) {
+/* The caller fills in the rest of it. */
+static inline Value add_global(Module *module, Op op, const Type *type, uint32_t hash) {
     Stream *globals = &module->globals;
     if (UNLIKELY(globals->count == globals->capacity))
         stream_reserve(module, globals, 1);
-    globals->insts[globals->count] = inst;
+    globals->insts[globals->count] = (Inst){.type = type, .op = op};
     globals->origins[globals->count] = (Origin){0};
     hash_insert(module->arena, &module->global_index, hash, globals->count | GLOBAL_VALUE);
     return globals->count++ | GLOBAL_VALUE;
@@ -96,7 +97,9 @@ Value constant_from_bits(Module *module, Scalar scalar, uint64_t bits) {
         if (inst->op == OP_CONSTANT && inst->bits == bits && inst->type == type)
             return value;
     }
-    return add_global(module, (Inst){.type = type, .op = OP_CONSTANT, .bits = bits}, hash);
+    Value constant = add_global(module, OP_CONSTANT, type, hash);
+    global_inst(module, constant)->bits = bits;
+    return constant;
 }
 
 Value intern_global(Module *module, Op op, const Type *type, uint32_t immediate, const Value *values, uint32_t count) {
@@ -110,9 +113,10 @@ Value intern_global(Module *module, Op op, const Type *type, uint32_t immediate,
             (!count || memcmp(operands(inst), values, count * sizeof(Value)) == 0))
             return value;
     }
-    Inst inst = {.type = type, .op = op, .immediate = immediate};
-    set_operands(module, &inst, values, count);
-    return add_global(module, inst, hash);
+    Value global = add_global(module, op, type, hash);
+    global_inst(module, global)->immediate = immediate;
+    set_operands(module, global_inst(module, global), values, count);
+    return global;
 }
 
 bool is_specialized(const Module *module, Value value) {
@@ -215,7 +219,7 @@ Value string_value(Module *module, const char *text) {
         if (global_inst(module, value)->op == OP_STRING &&
             same_string(name_text(module, module->globals.origins[value & ~GLOBAL_VALUE].name), text))
             return value;
-    Value value = add_global(module, (Inst){.type = STRING_TYPE, .op = OP_STRING}, hash);
+    Value value = add_global(module, OP_STRING, STRING_TYPE, hash);
     module->globals.origins[value & ~GLOBAL_VALUE].name = add_name(module, text);
     return value;
 }

@@ -60,9 +60,9 @@ static void declare_local(Writer *writer, Value value, const Inst *inst) {
     spirv_decorate_aliasing(writer, id, inst->type, 0, true);
 }
 
+/* Globals go to the unused entry, since a branch here would be hard to predict. */
 static void demand(Writer *writer, Value value, Demand what) {
-    if (!is_global(value))
-        writer->demands[value] |= what;
+    writer->demands[value & (is_global(value) - 1u)] |= what;
 }
 
 /* Fills `demands`, and declares the locals, which must open the first block. */

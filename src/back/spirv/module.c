@@ -76,7 +76,7 @@ static SpirvBinary join_sections(Writer *writer) {
         memcpy(out, writer->sections[section].items, writer->sections[section].count * sizeof *out);
         out += writer->sections[section].count;
     }
-    return (SpirvBinary){words, count};
+    return (SpirvBinary){words, count, writer->instruction_count};
 }
 
 SpirvBinary spirv_write(Module *module, SpirvTarget target) {
@@ -111,11 +111,4 @@ bool spirv_needs_inlining(const Module *module) {
                 return true;
         }
     return false;
-}
-
-uint32_t spirv_instruction_count(SpirvBinary binary) {
-    uint32_t count = 0;
-    for (uint32_t i = HEADER_WORDS; i < binary.word_count; i += binary.words[i] >> SpvWordCountShift)
-        count++;
-    return count;
 }

@@ -12,7 +12,7 @@ typedef struct SpirvTarget {
 
 typedef struct SpirvBinary {
     const uint32_t *words; /* in the job's results, in the host's byte order */
-    uint32_t word_count;
+    uint32_t word_count, instruction_count;
 } SpirvBinary;
 
 /* Whether a function takes something that SPIR-V cannot pass, such as an image, whose format is part of its type. */
@@ -20,7 +20,5 @@ bool spirv_needs_inlining(const Module *module);
 
 /* The module is linked, and has its locations and bindings. */
 SpirvBinary spirv_write(Module *module, SpirvTarget target);
-
-uint32_t spirv_instruction_count(SpirvBinary binary);
 
 #endif

@@ -84,6 +84,7 @@ typedef struct Writer {
     bool names, debug_info;
 
     WordArray sections[SECTION_COUNT];
+    uint32_t instruction_count;
     Id next_id, entry_point, standard_set;
     uint64_t core_capabilities; /* a bit for each below 64 */
     WordArray capabilities;     /* the others */
@@ -136,6 +137,7 @@ static inline uint32_t *spirv_begin(Writer *writer, Section section, SpvOp op, u
     array_reserve(writer->arena, words, count + 1);
     uint32_t *instruction = words->items + words->count;
     words->count += count + 1;
+    writer->instruction_count++;
     instruction[0] = (count + 1) << SpvWordCountShift | op;
     return instruction + 1;
 }

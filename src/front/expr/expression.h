@@ -264,8 +264,8 @@ Symbol *find_callable(const Parser *parser, const Identifier *name);
 /* A place, or some components of the vector there. */
 typedef struct Target {
     Value place;
-    uint32_t lanes;
-    unsigned lane_count; /* 0 for the whole place */
+    uint16_t lanes;
+    uint16_t lane_count; /* 0 for the whole place */
 } Target;
 
 /* `context` is the precision for an expression that has none of its own (GLSL ES 3.20, 4.7.3). */

@@ -80,30 +80,29 @@ static const char *read_exponent(Literal *literal, const char *letter) {
     return next;
 }
 
-static inline __attribute__((always_inline)) Literal read_literal(const char *text) {
-    Literal literal = {0};
+static inline __attribute__((always_inline)) void read_literal(Literal *literal, const char *text) {
     Decimal decimal = {0};
     const char *next = read_digits(&decimal, text, 0);
-    if (*next == '.') {
-        literal.is_real = true;
+    bool has_point = *next == '.';
+    if (has_point)
         next = read_digits(&decimal, next + 1, -1);
-    }
-    literal.value = decimal;
+    *literal = (Literal){decimal, .is_real = has_point};
     if (UNLIKELY((*next | 0x20) == 'e'))
-        next = read_exponent(&literal, next);
-    if (!literal.is_real) {
+        next = read_exponent(literal, next);
+    if (!literal->is_real) {
         if (text[0] == '0' && (text[1] | 0x20) == 'x')
-            next = read_hexadecimal(&literal, text + 2);
+            next = read_hexadecimal(literal, text + 2);
         else if (UNLIKELY(decimal.exponent || (text[0] == '0' && decimal.digits)))
-            next = read_integer(&literal, text, text[0] == '0' ? 8 : 10);
+            next = read_integer(literal, text, text[0] == '0' ? 8 : 10);
     }
-    literal.suffix = next;
-    literal.end = *next < 'A' ? next : pp_word_end(next);
-    return literal;
+    literal->suffix = next;
+    literal->end = *next < 'A' ? next : pp_word_end(next);
 }
 
 uint32_t pp_number_length(const char *text) {
-    return (uint32_t)(read_literal(text).end - text);
+    Literal literal;
+    read_literal(&literal, text);
+    return (uint32_t)(literal.end - text);
 }
 
 static const Suffix *find_suffix(const Literal *literal) {
@@ -153,7 +152,8 @@ static COLD void report_early_float_suffix(Preprocessor *pp, const Token *token)
 }
 
 void pp_convert_number(Preprocessor *pp, Token *token) {
-    Literal literal = read_literal(token->text);
+    Literal literal;
+    read_literal(&literal, token->text);
     token->length = (uint32_t)(literal.end - token->text);
     const Suffix *suffix = find_suffix(&literal);
     if (UNLIKELY(!suffix || literal.malformed)) {
