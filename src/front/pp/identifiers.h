@@ -4,6 +4,9 @@
 
 #include "front/pp/pp.h"
 
+/* No vector leaves a file, so it does not matter how a host without vector registers would pass one. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
 enum { CHUNK = 16 };
 
 typedef uint8_t Chunk __attribute__((vector_size(CHUNK)));
