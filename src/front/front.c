@@ -6,6 +6,7 @@
 static void start_parser(Parser *parser, Job *job, const swz_source *source) {
     *parser = (Parser){.job = job,
                        .scratch = job->scratch,
+                       .first_diagnostic = job->diagnostics.count,
                        .language = {.job = job, .stage = source->stage},
                        .depth = GLOBAL_DEPTH,
                        .default_stream = UNSET,

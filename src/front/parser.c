@@ -166,9 +166,10 @@ static bool is_in_this_statement(Parser *parser, const swz_diagnostic *error) {
 static bool makes_way_for_syntax_error(Parser *parser) {
     Job *job = parser->job;
     uint32_t last = job->diagnostics.count;
-    while (last && job->diagnostics.items[last - 1].severity != SWZ_ERROR)
+    while (last > parser->first_diagnostic && job->diagnostics.items[last - 1].severity != SWZ_ERROR)
         last--;
-    if (!last || next_is(parser, TOKEN_ABANDONED) || !is_in_this_statement(parser, &job->diagnostics.items[last - 1]))
+    if (last == parser->first_diagnostic || next_is(parser, TOKEN_ABANDONED) ||
+        !is_in_this_statement(parser, &job->diagnostics.items[last - 1]))
         return true;
     if (last != parser->doubtful_error)
         return false;

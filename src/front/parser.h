@@ -159,8 +159,9 @@ typedef struct Parser {
     Token abandoned; /* where a syntax error struck */
     /* The last complaint among the job's diagnostics, plus one, if a syntax error may void it. */
     uint32_t doubtful_error;
-    bool has_skipped;      /* after a syntax error, so braces may no longer pair */
-    bool has_lost_members; /* a syntax error took some from a struct or a block */
+    uint32_t first_diagnostic; /* those before it are of other sources, which may have the same name */
+    bool has_skipped;          /* after a syntax error, so braces may no longer pair */
+    bool has_lost_members;     /* a syntax error took some from a struct or a block */
     uint32_t open_braces;
     bool in_for_header, in_array_size;
     uint32_t nesting;
