@@ -237,6 +237,14 @@ static inline Value next_phi(const Function *function, Value value) {
 
 #define FOR_EACH_PHI(phi, function, marker) for (Value phi = marker; (phi = next_phi(function, phi));)
 
+static inline bool has_specialized_local_size(const Module *module) {
+    return module->local_size[0] || module->local_size[1] || module->local_size[2];
+}
+
+static inline bool is_subroutine_uniform(const Variable *variable) {
+    return without_arrays(variable->type)->kind == TYPE_SUBROUTINE;
+}
+
 static inline uint32_t type_count(const Module *module) {
     return STATIC_TYPE_COUNT + module->types.count;
 }

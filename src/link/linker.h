@@ -192,10 +192,6 @@ FunctionArray list_subroutines(const Module *module);
 bool implements_subroutine(const Function *function, const Type *subroutine_type);
 void link_subroutines(Program *program, Module *module);
 
-static inline bool is_subroutine_uniform(const Variable *variable) {
-    return without_arrays(variable->type)->kind == TYPE_SUBROUTINE;
-}
-
 /* ---- Uniforms and blocks: resources.c and limits.c ---- */
 
 void share_uniform_lengths(Program *program);

@@ -18,14 +18,10 @@ static const struct {
                       {SWZ_STAGE_MESH, MODE_MAX_VERTICES, "layout(max_vertices = 3) out;"},
                       {SWZ_STAGE_MESH, MODE_MAX_PRIMITIVES, "layout(max_primitives = 1) out;"}};
 
-static bool is_size_specialized(const Module *module) {
-    return module->local_size[0] || module->local_size[1] || module->local_size[2];
-}
-
 static void check_local_size(const Module *module) {
     const Modes *modes = &module->modes;
     Job *job = module->job;
-    bool fixed = has_mode(modes, MODE_LOCAL_SIZE_X) || is_size_specialized(module),
+    bool fixed = has_mode(modes, MODE_LOCAL_SIZE_X) || has_specialized_local_size(module),
          variable = has_mode(modes, MODE_LOCAL_SIZE_VARIABLE);
     if (fixed && variable) {
         report_error(job, at(modes->positions[MODE_LOCAL_SIZE_VARIABLE]),
@@ -39,7 +35,7 @@ static void check_local_size(const Module *module) {
 
 static void check_derivative_group(const Module *module) {
     const Modes *modes = &module->modes;
-    if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || is_size_specialized(module) ||
+    if (!has_mode(modes, MODE_DERIVATIVE_GROUP) || has_specialized_local_size(module) ||
         has_mode(modes, MODE_LOCAL_SIZE_VARIABLE))
         return;
     uint32_t x = mode_or(modes, MODE_LOCAL_SIZE_X, 1), y = mode_or(modes, MODE_LOCAL_SIZE_Y, 1);

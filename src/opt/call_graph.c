@@ -68,7 +68,7 @@ static void add_root(Survey *survey, Module *module, Function *root) {
 
 static bool has_subroutine_uniform(const Module *module) {
     FOR_EACH_VARIABLE (variable, module)
-        if (without_arrays(variable->type)->kind == TYPE_SUBROUTINE)
+        if (is_subroutine_uniform(variable))
             return true;
     return false;
 }

@@ -43,14 +43,15 @@ static bool only_moves(const Function *function, const Inst *inst) {
     }
 }
 
-static uint32_t add_computed_kinds(const Function *function, uint32_t kinds) {
+static uint32_t computed_kinds(const Function *function) {
+    uint32_t kinds = 0;
     FOR_EACH_INST (value, function) {
         const Inst *inst = &function->body.insts[value];
-        /* A narrow operand shows in the result, unless that is of another kind. */
-        bool keeps_kind = (op_traits[inst->op] & (TRAIT_SAME_SCALAR | TRAIT_GIVES_BOOL)) == TRAIT_SAME_SCALAR;
         if (only_moves(function, inst))
             continue;
         kinds |= narrow_kinds(inst->type);
+        /* A narrow operand shows in the result, unless that is of another kind. */
+        bool keeps_kind = (op_traits[inst->op] & (TRAIT_SAME_SCALAR | TRAIT_GIVES_BOOL)) == TRAIT_SAME_SCALAR;
         const Value *values = operands(inst);
         FOR_RANGE (i, keeps_kind ? 0 : inst->count)
             kinds |= narrow_kinds(type_of(function, values[i]));
@@ -62,7 +63,7 @@ void spirv_decide_widening(Writer *writer) {
     const Module *module = writer->module;
     uint32_t computed = 0;
     FOR_EACH_FUNCTION (function, module)
-        computed = add_computed_kinds(function, computed);
+        computed |= computed_kinds(function);
     FOR_RANGE (i, module->types.count) {
         const Type *type = module->types.items[i];
         if (type->kind == TYPE_COOPERATIVE_MATRIX || is_opaque(type))

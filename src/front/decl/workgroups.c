@@ -28,10 +28,6 @@ static COLD void report_early_workgroup_size(Parser *parser, Range range) {
     complain(parser, range, "'gl_WorkGroupSize' is not known above the layout that gives the local size");
 }
 
-static bool has_specialized_local_size(const Module *module) {
-    return module->local_size[0] || module->local_size[1] || module->local_size[2];
-}
-
 static bool has_local_size(const Module *module) {
     return module->modes.stated & LOCAL_SIZE_MODES || has_specialized_local_size(module);
 }

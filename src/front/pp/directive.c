@@ -27,8 +27,7 @@ static unsigned find_token(const Word *words, unsigned count, const Token *token
 Directive pp_read_directive_name(Preprocessor *pp, Range *range) {
     Scanner *scanner = &pp->scanner;
     const char *name = pp_skip_space(pp, scanner, scanner->cursor);
-    unsigned length = word_length(load_chunk(name));
-    scanner->cursor = length < CHUNK ? name + length : pp_word_end(name);
+    scanner->cursor = pp_word_end(name);
     *range = (Range){scanner_position(scanner, name), scanner_position(scanner, scanner->cursor)};
     return find_word(directive_names, DIRECTIVE_UNKNOWN, name, (size_t)(scanner->cursor - name));
 }

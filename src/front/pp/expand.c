@@ -291,7 +291,7 @@ static void evaluate_defined(Preprocessor *pp, Token *token) {
     pp_make_number(pp, token, name.identifier->macro != NULL);
 }
 
-static inline void expand_from(Preprocessor *pp, Token *token) {
+void pp_expand_from(Preprocessor *pp, Token *token) {
     while (token->kind == TOKEN_IDENTIFIER) {
         if (pp->in_condition && token_spells(token, "defined")) {
             evaluate_defined(pp, token);
@@ -311,11 +311,7 @@ static inline void expand_from(Preprocessor *pp, Token *token) {
     }
 }
 
-void pp_expand_from(Preprocessor *pp, Token *token) {
-    expand_from(pp, token);
-}
-
 void pp_next_expanded(Preprocessor *pp, Token *token) {
     next_raw(pp, token);
-    expand_from(pp, token);
+    pp_expand_from(pp, token);
 }

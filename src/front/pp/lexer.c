@@ -67,8 +67,8 @@ bool pp_is_blank(char character) {
 }
 
 const char *pp_word_end(const char *text) {
-    while (class_of(*text) == TOKEN_IDENTIFIER || class_of(*text) == TOKEN_NUMBER)
-        text++;
+    for (unsigned taken = CHUNK; taken == CHUNK; text += taken)
+        taken = word_length(load_chunk(text));
     return text;
 }
 
@@ -93,10 +93,10 @@ static inline bool opens_comment(const char *text) {
 }
 
 const char *pp_skip_comment(Preprocessor *pp, const Scanner *scanner, const char *slash) {
+    if (!opens_comment(slash))
+        return slash;
     if (slash[1] == '/')
         return memchr(slash, '\n', (size_t)(scanner->end - slash) + 1);
-    if (slash[1] != '*')
-        return slash;
     /* Comments hold fewer slashes than stars. */
     for (const char *next = slash + 3; next < scanner->end && (next = memchr(next, '/', (size_t)(scanner->end - next)));
          next++)

@@ -119,7 +119,7 @@ void pp_start_identifiers(Preprocessor *pp, size_t source_length);
 /* lexer.c */
 void pp_scan(Preprocessor *pp, Scanner *scanner, Token *token);
 bool pp_is_blank(char character);
-const char *pp_word_end(const char *text);
+const char *pp_word_end(const char *text); /* of scanned text, which is padded */
 /* Each gives the first place that it does not pass. */
 const char *pp_skip_comment(Preprocessor *pp, const Scanner *scanner, const char *slash);
 const char *pp_skip_space(Preprocessor *pp, const Scanner *scanner, const char *cursor);
